@@ -1,0 +1,2 @@
+add_executable(bench_rays rays.cc)
+target_link_libraries(bench_rays PRIVATE bakefarm_coordinator bakefarm_worker)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "common/math/color.h"
+
+namespace bakefarm {
+
+struct PagePoint {
+  uint32_t page = 0;
+  Vec2 at;  // In texels.
+};
+
+// One point of a continuous surface that the lightmaps show in two places.
+struct SeamPoint {
+  std::array<PagePoint, 2> sides;
+  float length_texels = 0;  // Of the stretch of seam that it stands for.
+};
+
+// The sum of coefficient * texel should be zero: one side's bilinear read, less the other's.
+struct SeamEquation {
+  std::array<uint32_t, 8> texels{};
+  std::array<float, 8> coefficients{};
+  float weight = 0;
+};
+
+struct SeamSystem {
+  std::vector<Rgb> texels;
+  std::vector<SeamEquation> equations;
+
+  static auto Fields(auto& self) { return std::tie(self.texels, self.equations); }
+};
+
+}  // namespace bakefarm

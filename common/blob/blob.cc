@@ -1,0 +1,18 @@
+#include "common/blob/blob.h"
+
+#include <absl/strings/escaping.h>
+#include <xxhash.h>
+
+#include <iterator>
+
+namespace bakefarm {
+
+Digest DigestOf(std::string_view bytes) {
+  XXH128_canonical_t canonical;
+  XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data(), bytes.size()));
+  return {std::begin(canonical.digest), std::end(canonical.digest)};
+}
+
+std::string ToHex(const Digest& digest) { return absl::BytesToHexString(digest); }
+
+}  // namespace bakefarm

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace bakefarm {
+
+// The cores that this process is allowed to run on.
+int UsableCores();
+uint64_t PeakMemoryBytes();
+uint64_t MachineMemoryBytes();
+
+// The width of the terminal behind standard error; none if it is a pipe or a file.
+std::optional<int> TerminalColumns();
+
+// After this, Ctrl-C and SIGTERM only make StopRequested() true. A second signal ends the process.
+void CatchStopSignals();
+bool StopRequested();
+
+// Makes the allocator keep freed blocks for the next task, which is far cheaper than fresh pages from
+// the system. Call it before starting threads.
+void ReuseFreedMemory();
+
+// Denormal numbers are slow, and far too small to matter to light. Applies to the calling thread.
+void FlushDenormalsToZero();
+
+}  // namespace bakefarm

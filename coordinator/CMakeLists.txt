@@ -1,0 +1,33 @@
+bakefarm_add_layer(coordinator
+  LAYERS common proto
+  SOURCES
+    bake.cc
+    checkpoint/checkpoint.cc
+    checkpoint/segment.cc
+    gltf/accessor.cc
+    gltf/element.cc
+    gltf/export.cc
+    gltf/export_mesh.cc
+    gltf/import.cc
+    gltf/import_materials.cc
+    gltf/import_mesh.cc
+    gltf/material_uvs.cc
+    gltf/read_document.cc
+    gltf/write_document.cc
+    output/output_folder.cc
+    output/tone_map.cc
+    plan/density.cc
+    plan/pieces.cc
+    plan/sample_plan.cc
+    plan/subdivide.cc
+    plan/variants.cc
+    schedule/job.cc
+    schedule/scheduler.cc
+    schedule/worker_server.cc
+    stages/finishing_stage.cc
+    stages/layout_stage.cc
+    stages/lighting_stage.cc
+    stages/preview_stage.cc
+    stages/shared_scene.cc
+)
+target_link_libraries(bakefarm_coordinator PUBLIC nlohmann_json::nlohmann_json)

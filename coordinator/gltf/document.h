@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "coordinator/gltf/accessor.h"
+
+namespace bakefarm::gltf {
+
+// A glTF file and all the data that it names. The JSON's own buffers and buffer views are not used
+// after reading: accessors and images are held here, in the order of the JSON's arrays.
+struct Document {
+  Json json;
+  std::vector<Accessor> accessors;
+  std::vector<std::string> images;
+
+  Element Root() const { return Element(json); }
+  uint32_t AddAccessor(Accessor accessor);
+};
+
+// Reads a .gltf or .glb file. Throws InputError, naming the element and the cause.
+Document ReadDocument(const std::filesystem::path& file);
+
+// A .glb file that holds everything, with no sparse or unused accessors.
+std::string EncodeGlb(Document document);
+
+// "png", "jpeg", "webp" or "ktx2", by the first bytes; otherwise empty.
+std::string_view ImageFormat(std::string_view bytes);
+
+namespace glb {
+inline constexpr std::string_view kMagic = "glTF";
+inline constexpr std::string_view kJsonChunk = "JSON";
+inline constexpr std::string_view kBinaryChunk{"BIN\0", 4};
+inline constexpr uint32_t kVersion = 2;
+inline constexpr size_t kHeaderSize = 12;
+inline constexpr size_t kChunkHeaderSize = 8;
+}  // namespace glb
+
+}  // namespace bakefarm::gltf

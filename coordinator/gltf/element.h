@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <format>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/errors.h"
+#include "common/math/vec.h"
+
+namespace bakefarm::gltf {
+
+using Json = nlohmann::json;
+
+// A place in a glTF file's JSON, which may be absent. It knows its own path, so that each complaint
+// names the element at fault.
+class Element {
+ public:
+  explicit Element(const Json& root) : value_(&root) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  // The child of an absent element is absent too.
+  Element operator[](std::string_view key) const;
+  Element At(size_t index) const;
+  Element Extension(std::string_view name) const { return (*this)["extensions"][name]; }
+  // Of an array, or 0 if it is absent.
+  size_t Count() const;
+  std::vector<Element> Items() const;
+  std::vector<std::string> Keys() const;
+
+  // The forms with no fallback require the element.
+  double Number() const;
+  double Number(double fallback) const { return *this ? Number() : fallback; }
+  float Within(float low, float high, float fallback) const;
+  uint64_t Whole() const;
+  uint64_t Whole(uint64_t fallback) const { return *this ? Whole() : fallback; }
+  uint32_t IndexInto(const Element& array) const;
+  Vec3 Color(double fallback) const;  // Three numbers, none negative.
+  bool Flag() const;                  // False if absent.
+  std::string Text() const;
+  std::string Text(std::string_view fallback) const { return *this ? Text() : std::string(fallback); }
+
+  template <size_t N>
+  std::array<double, N> Numbers(std::array<double, N> fallback) const {
+    if (!*this) return fallback;
+    if (Count() != N) Fail("must have {} numbers, but has {}", N, Count());
+    for (size_t i = 0; i < N; ++i) fallback[i] = At(i).Number();
+    return fallback;
+  }
+
+  template <typename... Args>
+  [[noreturn]] void Fail(std::format_string<Args...> cause, Args&&... args) const {
+    throw InputError("{} {}", path_.empty() ? "the document" : path_,
+                     std::format(cause, std::forward<Args>(args)...));
+  }
+
+ private:
+  Element(const Json* value, std::string path) : value_(value), path_(std::move(path)) {}
+  const Json& Required() const;
+
+  const Json* value_;
+  std::string path_;
+};
+
+}  // namespace bakefarm::gltf

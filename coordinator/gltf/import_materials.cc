@@ -1,0 +1,145 @@
+#include "coordinator/gltf/import_materials.h"
+
+#include <algorithm>
+
+namespace bakefarm::gltf {
+namespace {
+
+constexpr int kLargestTextureSide = 1024;  // Bounced light and shadows cannot show finer detail.
+constexpr float kBrightest = 1e12F;
+
+// Averages colour in linear space. The channels that hold other data are smooth enough not to mind.
+ByteImage Halve(const ByteImage& image) {
+  ByteImage half(Int2{CeilDiv(image.Size().x, 2), CeilDiv(image.Size().y, 2)});
+  half.rect.ForEach([&](Int2 p) {
+    Rgba sum{{}, 0};
+    Rect{p * 2, p * 2 + Int2{2, 2}}.ForEach([&](Int2 from) {
+      const Rgba8 pixel = image[image.Clamp(from)];
+      sum = sum + Rgba{{kSrgbBytes[pixel[0]], kSrgbBytes[pixel[1]], kSrgbBytes[pixel[2]]},
+                       static_cast<float>(pixel[3]) / 255} *
+                      0.25F;
+    });
+    half[p] = {ToSrgbByte(sum.rgb.x), ToSrgbByte(sum.rgb.y), ToSrgbByte(sum.rgb.z), ToByte(sum.alpha)};
+  });
+  return half;
+}
+
+Wrap ReadWrap(const Element& element) {
+  constexpr uint64_t kClampToEdge = 33071;
+  constexpr uint64_t kMirroredRepeat = 33648;
+  const uint64_t code = element.Whole(0);
+  if (code == kClampToEdge) return Wrap::kClamp;
+  return code == kMirroredRepeat ? Wrap::kMirror : Wrap::kRepeat;
+}
+
+AlphaMode ReadAlphaMode(const Element& element) {
+  const std::string mode = element.Text("OPAQUE");
+  if (mode == "MASK") return AlphaMode::kMask;
+  if (mode == "BLEND") return AlphaMode::kBlend;
+  if (mode != "OPAQUE") element.Fail("is \"{}\", but must be OPAQUE, MASK or BLEND", mode);
+  return AlphaMode::kOpaque;
+}
+
+// Exporters overshoot 1 a little, and a surface must not give back more light than it gets.
+float Unit(double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); }
+
+}  // namespace
+
+MaterialImporter::MaterialImporter(const Document& document, float metal_bounce, Scene& scene)
+    : document_(document),
+      metal_bounce_(metal_bounce),
+      scene_(scene),
+      materials_(document.Root()["materials"].Count() + 1),
+      images_(document.images.size(), kNone) {}
+
+const MaterialImporter::Imported& MaterialImporter::Import(const Element& reference) {
+  const Element all = document_.Root()["materials"];
+  const size_t index = reference ? reference.IndexInto(all) : all.Count();
+  Imported& imported = materials_[index];
+  if (imported.index == kNone) {
+    imported.index = scene_.materials.size();
+    scene_.materials.push_back(Read(all.At(index), imported.uv_sets));
+  }
+  return imported;
+}
+
+Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv_sets) {
+  const Element pbr = source["pbrMetallicRoughness"];
+  const Element glossy = source.Extension("KHR_materials_pbrSpecularGlossiness");
+  const Element transmission = source.Extension("KHR_materials_transmission");
+  const auto color = (glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"]).Numbers<4>({1, 1, 1, 1});
+  const Element glow = source["emissiveFactor"];
+  const float strength =
+      source.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Within(0, kBrightest, 1);
+
+  Material material{.base_color = {{Unit(color[0]), Unit(color[1]), Unit(color[2])}, Unit(color[3])},
+                    .emission = glow.Color(0) * strength,
+                    .metallic = glossy ? 0 : Unit(pbr["metallicFactor"].Number(1)),
+                    .transmission = Unit(transmission["transmissionFactor"].Number(0)),
+                    .metal_bounce = metal_bounce_,
+                    .alpha_cutoff = static_cast<float>(source["alphaCutoff"].Number(0.5)),
+                    .alpha_mode = ReadAlphaMode(source["alphaMode"]),
+                    .double_sided = source["doubleSided"].Flag()};
+  material.base_color_texture =
+      ReadTexture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"], uv_sets);
+  if (material.Emits()) material.emission_texture = ReadTexture(source["emissiveTexture"], uv_sets);
+  if (material.transmission > 0)
+    material.transmission_texture = ReadTexture(transmission["transmissionTexture"], uv_sets);
+  if (material.metallic > 0 && (material.transmission > 0 || metal_bounce_ < 1)) {
+    material.metallic_texture = ReadTexture(pbr["metallicRoughnessTexture"], uv_sets);
+  }
+  return material;
+}
+
+TextureUse MaterialImporter::ReadTexture(const Element& info, std::vector<uint64_t>& uv_sets) {
+  if (!info) return {};
+  const Element root = document_.Root();
+  const Element texture = root["textures"].At(info["index"].IndexInto(root["textures"]));
+  const Element source =
+      texture["source"] ? texture["source"] : texture.Extension("EXT_texture_webp")["source"];
+  if (!source)
+    texture.Fail(
+        "has no PNG, JPEG or WebP image. Export the scene without KTX2 or other texture compression");
+  TextureUse use{.image = ImageIndex(source)};
+
+  const Element transform = info.Extension("KHR_texture_transform");
+  const auto scale = transform["scale"].Numbers<2>({1, 1});
+  const auto offset = transform["offset"].Numbers<2>({0, 0});
+  const double angle = transform["rotation"].Number(0);
+  use.u_axis = (Vector2<double>{std::cos(angle), -std::sin(angle)} * scale[0]).As<float>();
+  use.v_axis = (Vector2<double>{std::sin(angle), std::cos(angle)} * scale[1]).As<float>();
+  use.offset = Vector2<double>{offset[0], offset[1]}.As<float>();
+
+  const uint64_t set = transform["texCoord"].Whole(info["texCoord"].Whole(0));
+  if (std::ranges::count(uv_sets, set) == 0) uv_sets.push_back(set);
+  if (uv_sets.size() > 2) info.Fail("uses a third UV set, and the textures that bear on light may use two");
+  use.uv_set = uv_sets[0] == set ? 0 : 1;
+
+  if (texture["sampler"]) {
+    constexpr uint64_t kNearest = 9728;
+    const Element sampler = root["samplers"].At(texture["sampler"].IndexInto(root["samplers"]));
+    use.wrap_u = ReadWrap(sampler["wrapS"]);
+    use.wrap_v = ReadWrap(sampler["wrapT"]);
+    use.nearest = sampler["magFilter"].Whole(0) == kNearest;
+  }
+  return use;
+}
+
+uint32_t MaterialImporter::ImageIndex(const Element& reference) {
+  const Element all = document_.Root()["images"];
+  const uint32_t source = reference.IndexInto(all);
+  if (images_[source] != kNone) return images_[source];
+  const std::string_view format = ImageFormat(document_.images[source]);
+  if (format.empty() || format == "ktx2") all.At(source).Fail("is not a PNG, JPEG or WebP image");
+  ByteImage image;
+  try {
+    image = DecodeByteImage(document_.images[source], format);
+  } catch (const InputError& error) {
+    all.At(source).Fail("{}", error.what());
+  }
+  while (std::max(image.Size().x, image.Size().y) > kLargestTextureSide) image = Halve(image);
+  scene_.images.push_back(std::move(image));
+  return images_[source] = scene_.images.size() - 1;
+}
+
+}  // namespace bakefarm::gltf

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/scene/scene.h"
+#include "coordinator/gltf/document.h"
+
+namespace bakefarm::gltf {
+
+// Adds materials and their images to a scene as its meshes ask for them. Only the textures that bear on
+// light are decoded.
+class MaterialImporter {
+ public:
+  struct Imported {
+    uint32_t index = kNone;         // Into Scene::materials.
+    std::vector<uint64_t> uv_sets;  // The TEXCOORD_n that belongs in each of Mesh::uvs.
+  };
+
+  MaterialImporter(const Document& document, float metal_bounce, Scene& scene);
+
+  // `reference` is a primitive's "material", and may be absent.
+  const Imported& Import(const Element& reference);
+
+ private:
+  Material Read(const Element& source, std::vector<uint64_t>& uv_sets);
+  TextureUse ReadTexture(const Element& info, std::vector<uint64_t>& uv_sets);
+  uint32_t ImageIndex(const Element& reference);
+
+  const Document& document_;
+  float metal_bounce_;
+  Scene& scene_;
+  std::vector<Imported> materials_;  // The last is glTF's default.
+  std::vector<uint32_t> images_;
+};
+
+}  // namespace bakefarm::gltf

@@ -1,0 +1,72 @@
+#include "coordinator/plan/density.h"
+
+#include <algorithm>
+
+#include "common/errors.h"
+
+namespace bakefarm {
+namespace {
+
+// With no budget given: a level gets about two megatexels, and a larger world 25 cm texels until it has 16.
+constexpr double kLeastBudget = 2e6;
+constexpr double kMostBudget = 16e6;
+constexpr double kWorldTexelM = 0.25;
+// Finer than this shows nothing more, unless the whole scene is small.
+constexpr double kFinestTexelM = 0.02;
+constexpr double kTexelsAcrossSmallScene = 128;
+constexpr double kExpectedFill = 0.65;
+
+constexpr double kBytesPerTexel = 300;
+constexpr double kBytesPerTriangle = 400;
+constexpr double kBytesPerVoxel = 100;
+constexpr double kGibibyte = 1024.0 * 1024 * 1024;
+
+}  // namespace
+
+SceneMeasures Measure(const Scene& scene) {
+  SceneMeasures measures;
+  for (const Instance& instance : scene.instances) {
+    const Mesh& mesh = scene.meshes[instance.mesh];
+    measures.triangles += mesh.triangles.size();
+    for (size_t t = 0; t < mesh.triangles.size(); ++t) {
+      const Corners<DVec3> corners = WorldTriangle(scene, instance, t);
+      measures.area_m2 += Area(corners);
+      measures.bounds.Add(BoundsOf(corners));
+    }
+  }
+  return measures;
+}
+
+double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) {
+  if (settings.texel_size_m) return *settings.texel_size_m;
+  if (measures.area_m2 == 0) return 1;
+  const double budget =
+      settings.max_texels
+          ? static_cast<double>(*settings.max_texels)
+          : std::clamp(measures.area_m2 / Square(kWorldTexelM) / kExpectedFill, kLeastBudget, kMostBudget);
+  const double finest = std::min(kFinestTexelM, Length(measures.bounds.Size()) / kTexelsAcrossSmallScene);
+  const double filling = std::sqrt(measures.area_m2 / (budget * kExpectedFill));
+  return settings.max_texels ? filling : std::max(filling, finest);
+}
+
+void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings,
+               uint64_t memory_bytes) {
+  const double texels = measures.area_m2 / Square(texel_size_m) / kExpectedFill;
+  const double voxels =
+      settings.rays == RayBackEnd::kOctree ? measures.area_m2 / Square(settings.voxel_size_m) : 0;
+  const auto triangles = static_cast<double>(measures.triangles);
+  const double need = texels * kBytesPerTexel + voxels * kBytesPerVoxel + triangles * kBytesPerTriangle;
+  if (need <= static_cast<double>(memory_bytes)) return;
+
+  std::string cause = std::format("{:.3g} million triangles. Bake the scene in parts", triangles / 1e6);
+  if (texels * kBytesPerTexel > need / 3) {
+    cause = std::format("{:.0f} million texels of {:.3g} m. Raise --texel-size, or lower --max-texels",
+                        texels / 1e6, texel_size_m);
+  } else if (voxels * kBytesPerVoxel > need / 3) {
+    cause = std::format("{:.0f} million voxels. Raise --voxel-size", voxels / 1e6);
+  }
+  throw InputError("the bake needs about {:.0f} GiB of memory and this machine has {:.0f}, because of its {}",
+                   need / kGibibyte, static_cast<double>(memory_bytes) / kGibibyte, cause);
+}
+
+}  // namespace bakefarm

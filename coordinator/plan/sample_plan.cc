@@ -1,0 +1,92 @@
+#include "coordinator/plan/sample_plan.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "common/atlas/linked_blur.h"
+#include "common/atlas/patches.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr std::array<SampleGoal, 6> kGoals = {
+    {{90, 16, 0.5F}, {90, 64, 0.6F}, {90, 512, 0.9F}, {360, 512}, {360, 1024}, {360, 2048}}};
+constexpr size_t kDefaultGoals = 3;
+
+constexpr uint32_t kMostInOnePass = 512;  // Keeps tasks short, so that a crash loses little.
+// A patch takes one count throughout, so that its samples are stratified as a whole.
+constexpr int kPatchSide = 16;
+constexpr int kSmoothingSide = 7;  // Roughly the texels that the denoiser averages, along each axis.
+
+// Sums over a patch's texels.
+struct Pool {
+  float texels = 0, taken = 0, mean = 0, mean_square = 0, aimed = 0, support = 0;
+  float sensitivity = 0;  // Turns an error into a relative one.
+};
+
+uint16_t MoreSamples(const Pool& pool, const SampleGoal& goal) {
+  const float variance = pool.mean_square / pool.texels - Square(pool.mean / pool.texels);
+  if (variance <= 0) return 0;
+  const float spread = std::sqrt(variance) * pool.sensitivity / pool.texels;
+  // Error falls as spread / sqrt(n), so each sample gains the same where n grows as spread^(2/3).
+  float wanted = goal.samples_at_unit_spread * std::cbrt(Square(spread));
+  // A small chart gives the denoiser fewer texels to average.
+  wanted *= std::pow(Square(kSmoothingSide) * pool.texels / pool.support, 0.2F);
+  // Sampling a light costs a second ray, so the same gain for each ray comes sooner.
+  wanted *= 1 - 0.55F * pool.aimed / pool.mean;
+
+  const float taken = pool.taken / pool.texels;
+  const float missing = std::min(wanted, goal.most_samples) - taken;
+  if (!(missing > 0.4F * taken)) return 0;
+  return std::min(std::bit_floor(static_cast<uint32_t>(missing * std::numbers::sqrt2_v<float>)),
+                  kMostInOnePass);
+}
+
+}  // namespace
+
+std::span<const SampleGoal> GoalsFor(Quality quality) {
+  if (quality == Quality::kPreview) return {};
+  return std::span(kGoals).first(quality == Quality::kDefault ? kDefaultGoals : kGoals.size());
+}
+
+SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count) {
+  SampleCounts counts(flags.rect);
+  std::ranges::transform(flags.cells, counts.cells.begin(), [&](TexelFlags f) { return f.used ? count : 0; });
+  return counts;
+}
+
+SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal,
+                         float darkness) {
+  const Patches patches(survey.flags, kPatchSide, 1);
+  const Grid<float> support = LinkedSupport(survey.flags, kSmoothingSide);
+  std::vector<Pool> pools(patches.count);
+  const auto for_each_texel = [&](auto visit) {
+    for (size_t i = 0; i < sums.cells.size(); ++i) {
+      if (patches.of_texel.cells[i] != kNone) visit(i, patches.of_texel.cells[i]);
+    }
+  };
+  for_each_texel([&](size_t i, uint32_t patch) {
+    const TexelSums& texel = sums.cells[i];
+    Pool& pool = pools[patch];
+    ++pool.texels;
+    pool.taken += texel.count;
+    pool.mean += Brightness(texel.Mean());
+    pool.mean_square += texel.MeanSquare();
+    pool.aimed += texel.aimed / texel.count;
+    pool.support += support.cells[i];
+  });
+  for_each_texel([&](size_t i, uint32_t patch) {
+    Pool& pool = pools[patch];
+    pool.sensitivity +=
+        1 / (pool.mean / pool.texels + Brightness(survey.key_light.cells[i].Value()) + darkness);
+  });
+
+  std::vector<uint16_t> more(pools.size());
+  std::ranges::transform(pools, more.begin(), [&](const Pool& pool) { return MoreSamples(pool, goal); });
+  SampleCounts counts(sums.rect);
+  for_each_texel([&](size_t i, uint32_t patch) { counts.cells[i] = more[patch]; });
+  return counts;
+}
+
+}  // namespace bakefarm

@@ -1,0 +1,24 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_executable(bakefarm_tests
+  support/baked.cc
+  support/program.cc
+  bake_test.cc
+  checkpoint_test.cc
+  closed_form_test.cc
+  gltf_test.cc
+  lights_test.cc
+  maths_test.cc
+  program_test.cc
+  rays_test.cc
+  unwrap_test.cc)
+target_include_directories(bakefarm_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bakefarm_tests PRIVATE bakefarm_cli bakefarm_examples GTest::gtest_main)
+# The tests' own code needs no speed, and compiles far faster without it.
+target_compile_options(bakefarm_tests PRIVATE -O1)
+target_compile_definitions(bakefarm_tests PRIVATE
+  BAKEFARM_PROGRAM="$<TARGET_FILE:bakefarm>"
+  BAKEFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(bakefarm_tests bakefarm)
+gtest_discover_tests(bakefarm_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -1,0 +1,70 @@
+#include "tests/support/baked.h"
+
+#include <map>
+
+#include "cli/local_farm.h"
+#include "common/system/files.h"
+#include "coordinator/gltf/import.h"
+#include "tests/support/scratch.h"
+
+namespace bakefarm {
+
+Baked::Baked(const std::filesystem::path& folder)
+    : manifest(gltf::Json::parse(ReadFile(folder / "manifest.json"))) {
+  for (const gltf::Json& page : manifest["pages"]) {
+    pages.push_back(ReadLinearImage(folder / page["lightmap"].get<std::string>()));
+    for (Rgb& texel : pages.back().cells) texel = texel * manifest["intensity"].get<float>();
+  }
+  const gltf::Document document = gltf::ReadDocument(folder / manifest["scenes"][0].get<std::string>());
+  scene_json = document.json;
+  std::map<uint32_t, gltf::Json> entries;
+  for (const gltf::Json& entry : manifest["instances"]) entries[entry["node"]] = entry;
+
+  const ImportedScene imported = gltf::Import(document, {});
+  for (size_t i = 0; i < imported.instances.size(); ++i) {
+    const gltf::Json& entry = entries.at(imported.instances[i].node);
+    const auto [sx, sy, ox, oy] = entry["scale_offset"].get<std::array<float, 4>>();
+    const Instance& instance = imported.scene.instances[i];
+    const Mesh& mesh = imported.scene.meshes[instance.mesh];
+    for (size_t t = 0; t < mesh.triangles.size(); ++t) {
+      Face face{WorldTriangle(imported.scene, instance, t), mesh.At(mesh.authored_lightmap_uvs, t),
+                entry["lightmap_index"]};
+      for (Vec2& uv : face.texels)
+        uv = (uv * Vec2{sx, sy} + Vec2{ox, oy}) * pages.at(face.page).Size().As<float>();
+      if (instance.to_world.Mirrors()) {
+        std::swap(face.corners[1], face.corners[2]);
+        std::swap(face.texels[1], face.texels[2]);
+      }
+      faces.push_back(face);
+    }
+  }
+}
+
+Baked Baked::From(const examples::SceneBuilder& scene, const Settings& settings) {
+  const Scratch scratch;
+  scene.Save(scratch / "scene.glb");
+  LocalFarm farm(2);
+  Progress progress;
+  BakeReport report =
+      Bake({scratch / "scene.glb", scratch / "out", settings}, farm.GetScheduler(), progress, {});
+  Baked baked(scratch / "out");
+  baked.report = std::move(report);
+  return baked;
+}
+
+Rgb Baked::LightAt(DVec3 point, Vec3 normal) const {
+  for (const auto& [corners, texels, page] : faces) {
+    const DVec3 facing = AreaNormal(corners);
+    const DVec3 unit = Normalize(facing);
+    if (Dot(unit, normal.As<double>()) < 0.99 || std::abs(Dot(point - corners[0], unit)) > 1e-3) continue;
+    const auto weight = [&](int a, int b) {
+      return static_cast<float>(Dot(Cross(corners[a] - point, corners[b] - point), facing) /
+                                Dot(facing, facing));
+    };
+    if (std::min({weight(1, 2), weight(2, 0), weight(0, 1)}) < -1e-5F) continue;
+    return ReadBilinear(pages[page], Interpolate(texels, {weight(2, 0), weight(0, 1)}));
+  }
+  throw std::runtime_error(std::format("no lightmapped face at ({}, {}, {})", point.x, point.y, point.z));
+}
+
+}  // namespace bakefarm

@@ -1,0 +1,33 @@
+bakefarm_add_layer(worker
+  LAYERS common proto
+  SOURCES
+    finish/denoise.cc
+    finish/finish.cc
+    finish/seams.cc
+    geometry/box_tree.cc
+    geometry/edge_match.cc
+    geometry/mapping.cc
+    geometry/world.cc
+    lights/light_tree.cc
+    lights/lights.cc
+    lights/sky.cc
+    preview/render.cc
+    preview/viewpoint.cc
+    rays/embree_rays.cc
+    rays/octree.cc
+    rays/octree_rays.cc
+    service/task_runner.cc
+    service/worker.cc
+    trace/block_raster.cc
+    trace/burial.cc
+    trace/gather.cc
+    trace/guide.cc
+    trace/survey.cc
+    unwrap/adjacency.cc
+    unwrap/authored_uvs.cc
+    unwrap/charting.cc
+    unwrap/flatten.cc
+    unwrap/packer.cc
+    unwrap/sheets.cc
+)
+target_link_libraries(bakefarm_worker PRIVATE embree OpenImageDenoise)

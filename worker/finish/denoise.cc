@@ -1,0 +1,67 @@
+#include "worker/finish/denoise.h"
+
+#include <OpenImageDenoise/oidn.hpp>
+#include <algorithm>
+#include <format>
+#include <functional>
+#include <stdexcept>
+
+#include "common/atlas/linked_blur.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr int kBaseRadius = 7;
+constexpr float kInputScale = 0.5F;  // Puts a ratio of 1 at a middling brightness.
+constexpr float kNegligibleDetail = 1e-3F;
+
+void RunNetwork(Denoiser denoiser, Image& image) {
+  // Calls on one device take turns, so each thread has its own.
+  thread_local oidn::DeviceRef device = [] {
+    oidn::DeviceRef made = oidn::newDevice(oidn::DeviceType::CPU);
+    made.set("numThreads", 1);
+    made.set("setAffinity", false);
+    made.commit();
+    return made;
+  }();
+  // The lightmap filter comes in one size. The general one has a small network that takes half as long.
+  oidn::FilterRef filter = device.newFilter(denoiser == Denoiser::kFull ? "RTLightmap" : "RT");
+  if (denoiser == Denoiser::kQuick) {
+    filter.set("hdr", true);
+    filter.set("quality", oidn::Quality::Fast);
+  }
+  for (const char* role : {"color", "output"}) {
+    filter.setImage(role, image.cells.data(), oidn::Format::Float3, image.Size().x, image.Size().y);
+  }
+  filter.set("inputScale", kInputScale);
+  filter.commit();
+  filter.execute();
+  if (const char* message = nullptr; device.getError(message) != oidn::Error::None) {
+    throw std::runtime_error(std::format("Open Image Denoise: {}", message != nullptr ? message : "failed"));
+  }
+}
+
+Rgb Ratio(Rgb a, Rgb b) {
+  return {b.x > 0 ? a.x / b.x : 1, b.y > 0 ? a.y / b.y : 1, b.z > 0 ? a.z / b.z : 1};
+}
+
+}  // namespace
+
+// The network knows nothing of charts or walls, and would blur across both. So it sees only the light
+// divided by a wide blur that respects them. That ratio is near 1 on every chart, bright or dark, so
+// there is nothing to bleed, and black stays black.
+void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light) {
+  if (denoiser == Denoiser::kOff) return;
+  Image base = light;
+  BlurLinked(flags, kBaseRadius, base);
+  BlurLinked(flags, kBaseRadius, base);
+  Image detail(light.rect);
+  std::ranges::transform(light.cells, base.cells, detail.cells.begin(), Ratio);
+  if (std::ranges::all_of(
+          detail.cells, [](Rgb ratio) { return MaxComponent(Abs(ratio - Rgb::All(1))) < kNegligibleDetail; }))
+    return;
+  RunNetwork(denoiser, detail);
+  std::ranges::transform(detail.cells, base.cells, light.cells.begin(), std::multiplies());
+}
+
+}  // namespace bakefarm

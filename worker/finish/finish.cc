@@ -1,0 +1,130 @@
+#include "worker/finish/finish.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "worker/finish/denoise.h"
+
+namespace bakefarm {
+namespace {
+
+using Mask = Grid<uint8_t>;
+
+constexpr int kGutterRings = 4;
+constexpr float kMostContrastAtWalls = 3;
+
+// A texel that got no light and met only backs lies under something that no link detects, such as a
+// decal. Its darkness must not be blurred into the open surface beside it.
+void UnlinkCovered(FinishWindow& window) {
+  const Rect rect = window.flags.rect;
+  const auto covered = [&](Int2 p) {
+    const TexelSums& sums = window.sums[window.sums.Clamp(p)];
+    return sums.back_hits >= sums.count && IsBlack(sums.direct + sums.indirect);
+  };
+  rect.ForEach([&](Int2 p) {
+    if (covered(p) != covered(p + Int2{1, 0})) window.flags[p].link_right = false;
+    if (covered(p) != covered(p + Int2{0, 1})) window.flags[p].link_down = false;
+  });
+}
+
+// Inside a solid: no light at all, and mostly back faces in view.
+Mask FindBuried(const BlockSums& sums, const Image& light) {
+  Mask buried(sums.rect);
+  std::ranges::transform(sums.cells, light.cells, buried.cells.begin(), [](const TexelSums& s, Rgb color) {
+    return 2 * s.back_hits > s.count && IsBlack(color) ? 1 : 0;
+  });
+  return buried;
+}
+
+// The texels near `start` that links lead to, without going far.
+Mask LinkedNearby(const Grid<TexelFlags>& flags, Int2 start) {
+  constexpr int kDetour = 3;
+  Mask reached(Rect{start, start + Int2{1, 1}}.Grown(kDetour));
+  reached[start] = 1;
+  for (std::vector<Int2> front = {start}; !front.empty();) {
+    const Int2 from = front.back();
+    front.pop_back();
+    ForEachChartNeighbour(flags, from, [&](Int2 to, bool linked) {
+      if (linked && reached.rect.Contains(to) && std::exchange(reached[to], 1) == 0) front.push_back(to);
+    });
+  }
+  return reached;
+}
+
+// Where a wall is thinner than a texel or two, reads on one side reach a texel of the other. Light
+// seeping under a wall is far more visible than a little shade along it, so the bright side gives way.
+// Something that a short detour gets round, such as a post, is not a wall.
+void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, Image& light) {
+  const Image before = light;
+  light.rect.ForEach([&](Int2 dark) {
+    // Nobody looks at a wall from behind.
+    if (buried[dark] != 0 || flags[dark].behind_wall) return;
+    const float limit = kMostContrastAtWalls * Brightness(before[dark]);
+    const auto dim = [&](Int2 bright) {
+      if (Brightness(light[bright]) > limit && LinkedNearby(flags, dark)[bright] == 0) {
+        light[bright] = light[bright] * (limit / Brightness(light[bright]));
+      }
+    };
+    ForEachChartNeighbour(flags, dark, [&](Int2 side, bool side_linked) {
+      if (!side_linked) dim(side);
+      ForEachChartNeighbour(flags, side, [&](Int2 corner, bool corner_linked) {
+        if (corner.x != dark.x && corner.y != dark.y && !(side_linked && corner_linked)) dim(corner);
+      });
+    });
+  });
+}
+
+// Gives each buried texel that borders open surface the light of that surface: the darkest, if there
+// are several, as they may be different rooms. The second round reaches texels that touch it by a corner.
+void RefillBuried(const Grid<TexelFlags>& flags, Mask buried, Image& light) {
+  for (const int least_sources : {1, 2}) {
+    const Mask waiting = buried;
+    light.rect.ForEach([&](Int2 p) {
+      if (waiting[p] == 0) return;
+      int sources = 0;
+      Rgb darkest;
+      ForEachChartNeighbour(flags, p, [&](Int2 other, bool) {
+        if (waiting[other] != 0) return;
+        if (sources++ == 0 || Brightness(light[other]) < Brightness(darkest)) darkest = light[other];
+      });
+      if (sources < least_sources) return;
+      light[p] = darkest;
+      buried[p] = 0;
+    });
+  }
+}
+
+// Spreads charts into the unused texels round them, for filters wider than bilinear.
+void FillGutters(const Grid<TexelFlags>& flags, Image& light) {
+  constexpr uint8_t kEmpty = UINT8_MAX;
+  Mask ring(flags.rect);
+  std::ranges::transform(flags.cells, ring.cells.begin(), [](TexelFlags f) { return f.used ? 0 : kEmpty; });
+  for (int round = 1; round <= kGutterRings; ++round) {
+    light.rect.ForEach([&](Int2 p) {
+      if (ring[p] != kEmpty) return;
+      for (const Int2 step : {Int2{-1, 0}, Int2{1, 0}, Int2{0, -1}, Int2{0, 1}}) {
+        if (!ring.rect.Contains(p + step) || ring[p + step] >= round) continue;
+        light[p] = light[p + step];
+        ring[p] = round;
+        return;
+      }
+    });
+  }
+}
+
+}  // namespace
+
+Image Finish(FinishWindow window) {
+  UnlinkCovered(window);
+  Image light(window.sums.rect);
+  std::ranges::transform(window.sums.cells, light.cells.begin(), &TexelSums::Mean);
+  Denoise(window.flags, window.denoiser, light);
+  for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] += window.key_light.cells[i].Value();
+  const Mask buried = FindBuried(window.sums, light);
+  StopLeaks(window.flags, buried, light);
+  RefillBuried(window.flags, buried, light);
+  FillGutters(window.flags, light);
+  return light.Cropped(window.output);
+}
+
+}  // namespace bakefarm

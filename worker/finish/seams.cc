@@ -1,0 +1,167 @@
+#include "worker/finish/seams.h"
+
+#include "worker/geometry/edge_match.h"
+#include "worker/trace/wall_probe.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr float kCrackWidthTexels = 0.05F;
+constexpr float kCosContinuous = 0.985F;  // 10 degrees.
+constexpr float kPointsPerTexel = 2;
+constexpr float kShortestSeamTexels = 0.1F;
+constexpr float kProbeInsetTexels = 0.25F;
+
+// The cost of a jump across one texel of seam, where the same relative change to a texel costs 1.
+constexpr float kSeamWeight = 60;
+constexpr int kSweeps = 12;
+
+struct BorderEdge {
+  uint32_t triangle;
+  int edge;
+};
+
+template <RayTracer Rays>
+class SeamFinder {
+ public:
+  SeamFinder(Rays& rays, const Mapping& mapping)
+      : rays_(rays), world_(rays.GetFrame().GetWorld()), mapping_(mapping) {}
+
+  std::vector<SeamPoint> Run(uint32_t tile) && {
+    const Box reach = world_.tiles[tile].bounds.Grown(mapping_.texel_size_m);
+    for (const WorldTile& other : std::span(world_.tiles).subspan(tile)) {
+      if (rays_.GetFrame().BoundsOf(other).Overlaps(reach)) CollectBorders(other, reach);
+    }
+    for (const EdgeMatch& match : MatchEdges(segments_)) {
+      const auto owned = [&](uint32_t segment) {
+        return world_.looks[edges_[segment].triangle].tile == tile;
+      };
+      if (std::ranges::any_of(match.segments, owned)) AddPoints(match);
+    }
+    return std::move(points_);
+  }
+
+ private:
+  void CollectBorders(const WorldTile& tile, const Box& reach) {
+    for (uint32_t triangle = tile.begin; triangle < tile.end; ++triangle) {
+      if (mapping_.border_edges[triangle] == 0) continue;
+      const Corners<Vec3> p = rays_.GetFrame().Positions(triangle);
+      if (!BoundsOf(p).Overlaps(reach)) continue;
+      for (int edge = 0; edge < 3; ++edge) {
+        const Segment segment{p[edge], p[NextCorner(edge)],
+                              kCrackWidthTexels * mapping_.texel_size_m + RoundingError(p)};
+        if (!mapping_.IsBorder(triangle, edge) ||
+            Length(segment.to - segment.from) < kShortestSeamTexels * mapping_.texel_size_m) {
+          continue;
+        }
+        edges_.push_back({triangle, edge});
+        segments_.push_back(segment);
+      }
+    }
+  }
+
+  Site SiteOn(const EdgeMatch& match, int side, float t) const {
+    const BorderEdge& edge = edges_[match.segments[side]];
+    return {edge.triangle,
+            WeightsOnEdge(edge.edge, Lerp(match.fractions[side].x, match.fractions[side].y, t))};
+  }
+
+  bool IsContinuous(const Site& a, const Site& b) const {
+    const auto normal = [&](const Site& s) {
+      return Normalize(Interpolate(world_.normals[s.triangle], s.weights));
+    };
+    return Dot(normal(a), normal(b)) > kCosContinuous;
+  }
+
+  // A little way into the face, toward its middle.
+  Anchor AnchorBeside(Site site) const {
+    constexpr Vec2 kMiddle{1.0F / 3, 1.0F / 3};
+    const Corners<Vec3>& p = world_.positions[site.triangle];
+    const float distance = Length(Interpolate(p, kMiddle) - Interpolate(p, site.weights));
+    site.weights =
+        Lerp(site.weights, kMiddle, std::min(1.0F, kProbeInsetTexels * mapping_.texel_size_m / distance));
+    return AnchorAt(rays_.GetFrame(), mapping_, site);
+  }
+
+  void AddPoints(const EdgeMatch& match) {
+    if (!IsContinuous(SiteOn(match, 0, 0.5F), SiteOn(match, 1, 0.5F))) return;
+    const auto length_on = [&](int side) {
+      return Length(mapping_.PageUv(SiteOn(match, side, 1)) - mapping_.PageUv(SiteOn(match, side, 0)));
+    };
+    const float length = std::min(length_on(0), length_on(1));
+    // An odd number puts one in the middle.
+    const int count = 2 * FloorToInt(length * kPointsPerTexel / 2) + 1;
+    for (int i = 0; i < count; ++i) {
+      const float t = (static_cast<float>(i) + 0.5F) / static_cast<float>(count);
+      const Site a = SiteOn(match, 0, t);
+      const Site b = SiteOn(match, 1, t);
+      const auto on_page = [&](const Site& s) {
+        return PagePoint{mapping_.triangles[s.triangle].page, mapping_.PageUv(s)};
+      };
+      const SeamPoint point{{on_page(a), on_page(b)}, length / static_cast<float>(count)};
+      const bool joined =
+          point.sides[0].page == point.sides[1].page && Length(point.sides[0].at - point.sides[1].at) < 0.25F;
+      if (!joined && !WallBetween(rays_, mapping_, AnchorBeside(a), AnchorBeside(b)))
+        points_.push_back(point);
+    }
+  }
+
+  Rays& rays_;
+  const World& world_;
+  const Mapping& mapping_;
+  std::vector<BorderEdge> edges_;
+  std::vector<Segment> segments_;
+  std::vector<SeamPoint> points_;
+};
+
+}  // namespace
+
+std::vector<SeamPoint> FindSeams(const TracedScene& scene, const Mapping& mapping, uint32_t tile,
+                                 uint64_t& rays_traced) {
+  return scene.WithRays(tile, rays_traced, [&](auto& rays) { return SeamFinder(rays, mapping).Run(tile); });
+}
+
+// Gauss-Seidel on the dual problem: each equation in turn takes the least change that satisfies it,
+// less the slack that its finite weight allows. This needs far fewer sweeps than the primal.
+std::vector<Rgb> Stitch(SeamSystem system) {
+  std::vector<Rgb>& texels = system.texels;
+  std::vector<double> freedom;
+  freedom.reserve(texels.size());
+  for (const Rgb texel : texels) freedom.push_back(Square<double>(Brightness(texel)));
+
+  struct Row {
+    std::array<float, 8> response{};  // How each texel answers a unit of error.
+    float slack_share = 0;
+    Rgb slack;
+  };
+  std::vector<Row> rows(system.equations.size());
+  for (size_t e = 0; e < rows.size(); ++e) {
+    const SeamEquation& equation = system.equations[e];
+    double level = 0;
+    double stiffness = 0;
+    for (int i = 0; i < 8; ++i) {
+      level += std::abs(equation.coefficients[i]) * Brightness(texels[equation.texels[i]]) / 2;
+      stiffness += Square(equation.coefficients[i]) * freedom[equation.texels[i]];
+    }
+    const double give = Square(level) / (kSeamWeight * equation.weight);
+    for (int i = 0; i < 8; ++i) {
+      rows[e].response[i] =
+          static_cast<float>(equation.coefficients[i] * freedom[equation.texels[i]] / (stiffness + give));
+    }
+    rows[e].slack_share = static_cast<float>(give / (stiffness + give));
+  }
+
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (size_t e = 0; e < rows.size(); ++e) {
+      const SeamEquation& equation = system.equations[e];
+      Rgb error = -rows[e].slack;
+      for (int i = 0; i < 8; ++i) error += texels[equation.texels[i]] * equation.coefficients[i];
+      for (int i = 0; i < 8; ++i) texels[equation.texels[i]] += error * -rows[e].response[i];
+      rows[e].slack += error * rows[e].slack_share;
+    }
+  }
+  for (Rgb& texel : texels) texel = Max(texel, {});
+  return std::move(texels);
+}
+
+}  // namespace bakefarm

@@ -1,0 +1,93 @@
+#pragma once
+
+// What a point of a surface does to light.
+
+#include "worker/geometry/world.h"
+
+namespace bakefarm {
+
+inline int WrapTexel(int index, int size, Wrap wrap) {
+  if (index >= 0 && index < size) return index;
+  if (wrap == Wrap::kClamp) return std::clamp(index, 0, size - 1);
+  const int period = wrap == Wrap::kMirror ? 2 * size : size;
+  const int phase = (index % period + period) % period;
+  return phase < size ? phase : period - 1 - phase;
+}
+
+// Bilinear, unless the sampler says nearest. `decode` turns a pixel into a linear value.
+template <typename Decode>
+auto ReadTexture(const World& world, const TextureUse& use, const Site& site, Decode decode) {
+  const bool second = use.uv_set == 1 && !world.second_uvs.empty();
+  const Vec2 raw =
+      Interpolate(second ? world.second_uvs[site.triangle] : world.looks[site.triangle].uv, site.weights);
+  const ByteImage& image = world.images[use.image];
+  const Int2 size = image.Size();
+  constexpr Vec2 kFarthest{1e9F, 1e9F};  // Stays within an int.
+  const Vec2 uv = use.u_axis * raw.x + use.v_axis * raw.y + use.offset;
+  const Vec2 at = Max(Min(uv * size.As<float>(), kFarthest), kFarthest * -1);
+  const auto pixel = [&](int x, int y) { return decode(image.cells[static_cast<size_t>(y) * size.x + x]); };
+  const auto column = [&](int x) { return WrapTexel(x, size.x, use.wrap_u); };
+  const auto row = [&](int y) { return WrapTexel(y, size.y, use.wrap_v); };
+  if (use.nearest) return pixel(column(FloorToInt(at.x)), row(FloorToInt(at.y)));
+
+  const Int2 low = TexelAt(at - Vec2{0.5F, 0.5F});
+  const Vec2 t = at - CenterOf(low);
+  const int left = column(low.x);
+  const int right = column(low.x + 1);
+  const int top = row(low.y);
+  const int bottom = row(low.y + 1);
+  return Lerp(Lerp(pixel(left, top), pixel(right, top), t.x),
+              Lerp(pixel(left, bottom), pixel(right, bottom), t.x), t.y);
+}
+
+inline Rgb TextureColor(const World& world, const TextureUse& use, const Site& site) {
+  if (!use.Present()) return {1, 1, 1};
+  return ReadTexture(world, use, site,
+                     [](Rgba8 p) { return Rgb{kSrgbBytes[p[0]], kSrgbBytes[p[1]], kSrgbBytes[p[2]]}; });
+}
+
+inline float TextureChannel(const World& world, const TextureUse& use, const Site& site, int channel) {
+  if (!use.Present()) return 1;
+  return ReadTexture(world, use, site, [channel](Rgba8 p) { return static_cast<float>(p[channel]); }) *
+         (1.0F / 255);
+}
+
+inline Rgba VertexColor(const World& world, const Site& site) {
+  return world.colors.empty() ? Rgba{} : Interpolate(world.colors[site.triangle], site.weights);
+}
+
+// The share of the point that is there at all.
+inline float Coverage(const World& world, const Material& material, const Site& site) {
+  if (material.alpha_mode == AlphaMode::kOpaque) return 1;
+  const float alpha = material.base_color.alpha * VertexColor(world, site).alpha *
+                      TextureChannel(world, material.base_color_texture, site, 3);
+  if (material.alpha_mode == AlphaMode::kBlend) return alpha;
+  return alpha >= material.alpha_cutoff ? 1 : 0;
+}
+
+// From the front.
+inline Rgb Emission(const World& world, const Material& material, const Site& site) {
+  return material.emission * TextureColor(world, material.emission_texture, site) *
+         Coverage(world, material, site);
+}
+
+struct Scattering {
+  Rgb reflected;  // Diffusely, from the front.
+  Rgb passed;     // Straight through, from either side.
+};
+
+// For a point that a ray has hit, so one that no mask cuts out.
+inline Scattering Scatter(const World& world, const Material& material, const Site& site) {
+  const Rgb color = material.base_color.rgb * VertexColor(world, site).rgb *
+                    TextureColor(world, material.base_color_texture, site);
+  if (!material.IsVeil() && material.metal_bounce == 1) return {color, {}};
+
+  const float metallic = material.metallic * TextureChannel(world, material.metallic_texture, site, 2);
+  const float clear =
+      (1 - metallic) * material.transmission * TextureChannel(world, material.transmission_texture, site, 0);
+  const float coverage = Coverage(world, material, site);
+  return {color * (coverage * (1 - clear - metallic * (1 - material.metal_bounce))),
+          color * (coverage * clear) + Rgb::All(1 - coverage)};
+}
+
+}  // namespace bakefarm

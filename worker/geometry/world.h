@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/atlas/texels.h"
+#include "common/scene/scene.h"
+
+namespace bakefarm {
+
+struct TriangleLook {
+  Corners<Vec2> uv;
+  uint32_t material = 0;
+  uint32_t tile = 0;
+};
+
+struct WorldTile {
+  Int3 cell;
+  uint32_t begin = 0, end = 0;  // Its triangles.
+  Box bounds;                   // Relative to its origin. They may reach into other tiles.
+};
+
+struct WorldInstance {
+  uint32_t begin = 0, end = 0;  // Its triangles.
+  uint32_t tile = 0;
+  bool mirrored = false;
+
+  // A mirrored instance's faces are turned over, so that fronts are anticlockwise everywhere.
+  template <typename T>
+  Corners<T> InWorldOrder(const Corners<T>& c) const {
+    return mirrored ? Corners<T>{c[0], c[2], c[1]} : c;
+  }
+};
+
+// A scene with every instance expanded into flat arrays, one entry for each triangle.
+struct World {
+  explicit World(const Scene& scene);
+
+  uint32_t TriangleCount() const { return looks.size(); }
+  const Material& MaterialOf(uint32_t triangle) const { return materials[looks[triangle].material]; }
+
+  TileGrid grid;
+  std::vector<WorldTile> tiles;
+  std::vector<WorldInstance> instances;
+  std::vector<Corners<Vec3>> positions;  // Relative to the origin of the triangle's tile.
+  std::vector<Vec3> face_normals;
+  std::vector<Corners<Vec3>> normals;
+  std::vector<TriangleLook> looks;
+  std::vector<Corners<Vec2>> second_uvs;  // Empty if no mesh has any.
+  std::vector<Corners<Rgba>> colors;      // Likewise.
+  std::vector<Material> materials;
+  std::vector<ByteImage> images;
+};
+
+// The world as seen from one tile's origin. A task works in the frame of its tile, so that floats are
+// precise where its rays start.
+class Frame {
+ public:
+  Frame(const World& world, Int3 cell) : world_(&world), cell_(cell) {}
+  static Frame OfTile(const World& world, uint32_t tile) { return {world, world.tiles[tile].cell}; }
+
+  const World& GetWorld() const { return *world_; }
+  Int3 Cell() const { return cell_; }
+  DVec3 Origin() const { return world_->grid.Origin(cell_); }
+  Vec3 FromWorld(DVec3 p) const { return (p - Origin()).As<float>(); }
+  Vec3 OriginOf(Int3 cell) const { return world_->grid.Origin(cell - cell_).As<float>(); }
+
+  Box BoundsOf(const WorldTile& tile) const { return tile.bounds.Moved(OriginOf(tile.cell)); }
+  Corners<Vec3> Positions(uint32_t triangle) const {
+    const Corners<Vec3>& local = world_->positions[triangle];
+    const Vec3 shift = OriginOf(world_->tiles[world_->looks[triangle].tile].cell);
+    return {local[0] + shift, local[1] + shift, local[2] + shift};
+  }
+
+ private:
+  const World* world_;
+  Int3 cell_;
+};
+
+}  // namespace bakefarm

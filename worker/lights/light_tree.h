@@ -1,0 +1,125 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/math/box.h"
+#include "common/math/wide.h"
+#include "common/sampling/warp.h"
+#include "common/scene/material.h"
+
+namespace bakefarm {
+
+// Bounds where one or more lights are, and which way they shine.
+struct LightBounds {
+  Box box;
+  float intensity = 0;  // Candela, in the brightest direction.
+  // Each light's own axis is within `spread` of this one. Zero and 1 for light in all directions.
+  Vec3 axis;
+  float spread = 1;
+  float cos_cutoff = 0;  // Nothing shines farther from its own axis than this.
+  float range_m = kInfinity;
+};
+
+// Chooses one of many lights in rough proportion to what it gives a point, after Conty and Kulla
+// (2018). Nodes are eight wide, so a choice takes few steps and each step vectorises.
+class LightTree {
+ public:
+  struct Choice {
+    uint32_t light = kNone;
+    float probability = 0;
+  };
+
+  LightTree() = default;
+  explicit LightTree(std::span<const LightBounds> lights);
+
+  bool Empty() const { return nodes_.empty(); }
+
+  // Gives no light if none can reach the point.
+  BAKEFARM_WIDE Choice Sample(Vec3 point, Vec3 normal, float u) const {
+    Choice choice{0, 1};
+    for (;;) {
+      const Node& node = nodes_[choice.light];
+      const Lanes weights = Weigh(node, point, normal);
+      Lanes sums;
+      float total = 0;
+      for (int i = 0; i < kWidth; ++i) sums[i] = total += weights[i];
+      const float target = u * total;
+      int slot = 0;
+      for (const float sum : sums) slot += static_cast<int>(sum <= target);
+      if (slot == kWidth) return {};
+      u = std::clamp((target - (sums[slot] - weights[slot])) / weights[slot], 0.0F, kBelowOne);
+      choice = {node.children[slot] & ~kLeaf, choice.probability * weights[slot] / total};
+      if ((node.children[slot] & kLeaf) != 0) return choice;
+    }
+  }
+
+  // That Sample() chooses this light.
+  BAKEFARM_WIDE float Probability(Vec3 point, Vec3 normal, uint32_t light) const {
+    float probability = 1;
+    for (Link link = light_links_[light]; link.node != kNone; link = nodes_[link.node].parent) {
+      const Lanes weights = Weigh(nodes_[link.node], point, normal);
+      if (weights[link.slot] == 0) return 0;
+      float total = 0;
+      for (const float weight : weights) total += weight;
+      probability *= weights[link.slot] / total;
+    }
+    return probability;
+  }
+
+ private:
+  static constexpr int kWidth = 8;
+  static constexpr uint32_t kLeaf = 1U << 31U;
+  using Lanes = std::array<float, kWidth>;
+
+  struct Link {
+    uint32_t node = kNone;
+    int slot = 0;
+  };
+  struct VectorLanes {
+    Lanes x{}, y{}, z{};
+
+    Vec3 operator[](int i) const { return {x[i], y[i], z[i]}; }
+    void Set(int i, Vec3 v) {
+      x[i] = v.x;
+      y[i] = v.y;
+      z[i] = v.z;
+    }
+  };
+  struct Node {
+    VectorLanes center, half_size, axis;
+    Lanes radius{}, intensity{}, spread{}, cos_cutoff{}, range_m{};
+    std::array<uint32_t, kWidth> children{};  // A node, or a light with kLeaf set.
+    Link parent;
+  };
+
+  // An estimate of each child's light that is zero only where the child surely gives none.
+  static Lanes Weigh(const Node& node, Vec3 point, Vec3 normal) {
+    Lanes weights;
+    for (int i = 0; i < kWidth; ++i) {
+      const Vec3 to = node.center[i] - point;
+      const float radius = node.radius[i];
+      const float distance_squared = Dot(to, to) + 1e-12F;
+      const float distance = std::sqrt(distance_squared);
+      const float inverse = 1 / distance;
+      const float facing = (Dot(normal, to) + Dot(Abs(normal), node.half_size[i])) * inverse;
+      const float shining = (Dot(Abs(node.axis[i]), node.half_size[i]) - Dot(node.axis[i], to) +
+                             node.spread[i] * (distance + radius)) *
+                            inverse;
+      const float weight = node.intensity[i] * std::min(std::max(facing, 0.0F), 1.0F) *
+                           std::min(shining, 1.0F) / std::max(distance_squared, Square(radius) * 0.5F);
+      const float in_cone = shining > node.cos_cutoff[i] * std::max(0.0F, 1 - radius * inverse) ? weight : 0;
+      weights[i] = distance - radius < node.range_m[i] ? in_cone : 0;
+    }
+    return weights;
+  }
+
+  uint32_t Build(std::span<const LightBounds> lights, std::span<uint32_t> members, Link parent);
+
+  std::vector<Node> nodes_;
+  std::vector<Link> light_links_;
+};
+
+}  // namespace bakefarm

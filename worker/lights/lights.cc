@@ -1,0 +1,66 @@
+#include "worker/lights/lights.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/sampling/sobol.h"
+
+namespace bakefarm {
+namespace {
+
+LightBounds BoundLamp(const Frame& frame, const Lamp& lamp) {
+  LightBounds bounds{.intensity = Brightness(lamp.intensity), .range_m = lamp.range_m};
+  bounds.box.Add(frame.FromWorld(lamp.position));
+  if (lamp.kind == LampKind::kSpot) {
+    bounds.axis = lamp.direction;
+    bounds.spread = 0;
+    bounds.cos_cutoff = std::max(0.0F, lamp.cos_outer);
+  }
+  return bounds;
+}
+
+// A triangle whose glowing part this misses stays out of the tree, and is still found by bounces.
+LightBounds BoundEmitter(const Frame& frame, uint32_t triangle) {
+  const World& world = frame.GetWorld();
+  const Material& material = world.MaterialOf(triangle);
+  const uint32_t samples =
+      material.emission_texture.Present() || material.alpha_mode != AlphaMode::kOpaque ? 32 : 1;
+  float radiance = 0;
+  for (uint32_t i = 0; i < samples; ++i) {
+    const Site site{triangle, SampleTriangle(SobolPoint(triangle, i).Pair(0))};
+    radiance += Brightness(Emission(world, material, site)) / static_cast<float>(samples);
+  }
+  const Corners<Vec3>& local = world.positions[triangle];
+  LightBounds bounds{.box = BoundsOf(frame.Positions(triangle)), .intensity = radiance * Area(local)};
+  if (!material.double_sided) {
+    bounds.axis = world.face_normals[triangle];
+    bounds.spread = 0;
+  }
+  return bounds;
+}
+
+}  // namespace
+
+Lights::Lights(const Scene& scene, const World& world) : sky(scene.sky) {
+  const auto is_local = [](const Lamp& lamp) { return lamp.kind != LampKind::kSun; };
+  const bool many = std::cmp_greater(std::ranges::count_if(scene.lamps, is_local), kMostKeyLamps);
+  for (const Lamp& lamp : scene.lamps) (many && is_local(lamp) ? tree_lamps : key_lamps).push_back(lamp);
+
+  const Frame frame = Frame::OfTile(world, 0);
+  std::vector<LightBounds> bounds;
+  bounds.reserve(tree_lamps.size());
+  for (const Lamp& lamp : tree_lamps) bounds.push_back(BoundLamp(frame, lamp));
+  if (std::ranges::any_of(world.materials, &Material::Emits))
+    light_of_triangle.resize(world.TriangleCount(), kNone);
+  for (uint32_t triangle = 0; triangle < light_of_triangle.size(); ++triangle) {
+    if (!world.MaterialOf(triangle).Emits()) continue;
+    const LightBounds emitter = BoundEmitter(frame, triangle);
+    if (emitter.intensity == 0) continue;
+    light_of_triangle[triangle] = bounds.size();
+    emitters.push_back(triangle);
+    bounds.push_back(emitter);
+  }
+  tree = LightTree(bounds);
+}
+
+}  // namespace bakefarm

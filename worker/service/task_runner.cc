@@ -1,0 +1,169 @@
+#include "worker/service/task_runner.h"
+
+#include <stdexcept>
+
+#include "common/blob/codec.h"
+#include "proto/tasks.pb.h"
+#include "worker/finish/finish.h"
+#include "worker/finish/seams.h"
+#include "worker/preview/preview.h"
+#include "worker/trace/burial.h"
+#include "worker/trace/gather.h"
+#include "worker/trace/survey.h"
+#include "worker/unwrap/authored_uvs.h"
+#include "worker/unwrap/charting.h"
+#include "worker/unwrap/sheets.h"
+
+namespace bakefarm {
+
+// Decodes one task's inputs and calls the function that does its work.
+class TaskRunner::Execution {
+ public:
+  Execution(TaskRunner& runner, const BlobFetcher& fetch) : runner_(runner), fetch_(fetch) {}
+
+  TaskResult Dispatch(const pb::Task& task) {
+    const auto run = [&](const auto& kind) {
+      std::string bytes = EncodeBytes(Run(kind));
+      return TaskResult{std::move(bytes), rays_};
+    };
+    switch (task.kind_case()) {
+      case pb::Task::kAuthoredUv:
+        return run(task.authored_uv());
+      case pb::Task::kUnwrap:
+        return run(task.unwrap());
+      case pb::Task::kVoxelize:
+        return run(task.voxelize());
+      case pb::Task::kBurial:
+        return run(task.burial());
+      case pb::Task::kSheet:
+        return run(task.sheet());
+      case pb::Task::kPage:
+        return run(task.page());
+      case pb::Task::kSurvey:
+        return run(task.survey());
+      case pb::Task::kGather:
+        return run(task.gather());
+      case pb::Task::kFinish:
+        return run(task.finish());
+      case pb::Task::kSeam:
+        return run(task.seam());
+      case pb::Task::kStitch:
+        return run(task.stitch());
+      case pb::Task::kViewpoint:
+        return run(task.viewpoint());
+      case pb::Task::kPreview:
+        return run(task.preview());
+      case pb::Task::KIND_NOT_SET:
+        break;
+    }
+    throw std::runtime_error("this worker does not know the task's kind");
+  }
+
+ private:
+  template <typename T>
+  T Load(const Digest& id) const {
+    return Decode<T>(fetch_(id));
+  }
+
+  template <typename T>
+  std::shared_ptr<const T> Shared(Resident<T>& resident, const Digest& id) const {
+    return resident.Get(id, [&] { return std::make_shared<T>(Load<T>(id)); });
+  }
+
+  std::shared_ptr<const TracedScene> SceneOf(const pb::TracedScene& source) const {
+    return runner_.scenes_.Get(source.SerializeAsString(), [&] {
+      std::optional<std::vector<Octree>> octrees;
+      if (source.use_octree()) {
+        octrees.emplace();
+        for (const Digest& id : source.octrees()) octrees->push_back(Load<Octree>(id));
+      }
+      return std::make_shared<TracedScene>(Load<Scene>(source.scene()), std::move(octrees), runner_.threads_);
+    });
+  }
+
+  std::shared_ptr<const Mapping> MappingOf(const auto& task) const {
+    return runner_.mappings_.Get(task.scene().scene() + task.atlas(), [&] {
+      return std::make_shared<Mapping>(SceneOf(task.scene())->GetWorld(), Load<Atlas>(task.atlas()));
+    });
+  }
+
+  AuthoredLayout Run(const pb::AuthoredUvTask& task) const {
+    return LayOutAuthoredUvs(Load<Mesh>(task.mesh()), task.page_size_texels(), task.keep_unsound());
+  }
+
+  Charts Run(const pb::UnwrapTask& task) const {
+    return Unwrap(Load<Mesh>(task.mesh()), task.max_chart_texels());
+  }
+
+  Octree Run(const pb::VoxelizeTask& task) const {
+    const auto world =
+        runner_.worlds_.Get(task.scene(), [&] { return std::make_shared<World>(Load<Scene>(task.scene())); });
+    return Voxelize(*world, {task.tile_x(), task.tile_y(), task.tile_z()});
+  }
+
+  std::vector<uint8_t> Run(const pb::BurialTask& task) {
+    return FindBuriedCharts(*SceneOf(task.scene()), task.instances(), *Shared(runner_.charts_, task.charts()),
+                            task.begin_chart(), task.end_chart(), rays_);
+  }
+
+  MeshLayout Run(const pb::SheetTask& task) const {
+    return PackSheets(Load<Charts>(task.charts()), Load<std::vector<uint8_t>>(task.buried()),
+                      task.page_size_texels(), task.padding_texels());
+  }
+
+  Packing Run(const pb::PageTask& task) const {
+    return PackPages(Load<std::vector<Int2>>(task.sheet_sizes()), task.page_size_texels());
+  }
+
+  Survey Run(const pb::SurveyTask& task) {
+    return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), rays_);
+  }
+
+  GatherResult Run(const pb::GatherTask& task) {
+    const auto cache = task.cache().empty() ? nullptr : Shared(runner_.caches_, task.cache());
+    const GatherPass pass{
+        task.block(),
+        task.pass(),
+        task.seed(),
+        Load<Survey>(task.survey()),
+        Load<SampleCounts>(task.counts()),
+        cache.get(),
+        task.guides().empty() ? std::vector<GuideTally>() : Load<std::vector<GuideTally>>(task.guides())};
+    GatherResult result = Gather(*SceneOf(task.scene()), *MappingOf(task), pass, rays_);
+    if (!task.sums().empty()) {
+      auto sums = Load<BlockSums>(task.sums());
+      Merge(result.texels, pass.counts, task.earlier_weight(), sums);
+      result.cache = MakeCacheBlock(pass.survey, sums, task.cache_blur_texels());
+    }
+    return result;
+  }
+
+  Image Run(const pb::FinishTask& task) const { return Finish(Load<FinishWindow>(task.window())); }
+
+  std::vector<SeamPoint> Run(const pb::SeamTask& task) {
+    return FindSeams(*SceneOf(task.scene()), *MappingOf(task), task.tile(), rays_);
+  }
+
+  std::vector<Rgb> Run(const pb::StitchTask& task) const { return Stitch(Load<SeamSystem>(task.system())); }
+
+  Camera Run(const pb::ViewpointTask& task) { return ChooseViewpoint(*SceneOf(task.scene()), rays_); }
+
+  Image Run(const pb::PreviewTask& task) {
+    const PreviewStrip strip{
+        Load<Camera>(task.camera()),
+        {task.width_pixels(), task.height_pixels()},
+        {{0, task.first_row()}, {task.width_pixels(), task.first_row() + task.row_count()}}};
+    return RenderPreview(*SceneOf(task.scene()), *MappingOf(task), *Shared(runner_.pages_, task.pages()),
+                         strip, rays_);
+  }
+
+  TaskRunner& runner_;
+  const BlobFetcher& fetch_;
+  uint64_t rays_ = 0;
+};
+
+TaskResult TaskRunner::Run(const pb::Task& task, const BlobFetcher& fetch) {
+  return Execution(*this, fetch).Dispatch(task);
+}
+
+}  // namespace bakefarm

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/blob/blob.h"
+#include "worker/geometry/mapping.h"
+#include "worker/service/resident.h"
+#include "worker/trace/traced_scene.h"
+
+namespace bakefarm {
+namespace pb {
+class Task;
+}
+
+using BlobFetcher = std::function<Blob(const Digest&)>;
+
+struct TaskResult {
+  std::string bytes;
+  uint64_t rays_traced = 0;
+};
+
+// Computes tasks. Threads share one runner, and with it the scene that they work on.
+class TaskRunner {
+ public:
+  explicit TaskRunner(int threads) : threads_(threads) {}
+
+  TaskResult Run(const pb::Task& task, const BlobFetcher& fetch);
+
+ private:
+  class Execution;
+
+  int threads_;
+  Resident<World> worlds_{1};
+  Resident<TracedScene> scenes_{1};
+  Resident<Charts> charts_{4};
+  Resident<Mapping> mappings_{1};
+  Resident<BounceCache> caches_{1};
+  Resident<std::vector<Image>> pages_{1};
+};
+
+}  // namespace bakefarm

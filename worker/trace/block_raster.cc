@@ -1,0 +1,61 @@
+#include "worker/trace/block_raster.h"
+
+#include "worker/geometry/footprint.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr float kBorderInsetTexels = 0.1F;
+constexpr float kInnerInsetTexels = 0.002F;
+constexpr float kMostShiftTexels = 0.3F;  // An inset slides a site along a sliver. This bounds how far.
+
+Vec3 LeastWeights(const World& world, const Mapping& mapping, uint32_t triangle) {
+  const Corners<Vec3>& p = world.positions[triangle];
+  const float cap = std::min(0.25F, kMostShiftTexels * mapping.texel_size_m / LongestEdge(p));
+  const float twice_area = std::max(Length(AreaNormal(p)), 1e-30F);
+  Vec3 least;
+  for (int edge = 0; edge < 3; ++edge) {
+    const float inset =
+        mapping.texel_size_m * (mapping.IsBorder(triangle, edge) ? kBorderInsetTexels : kInnerInsetTexels);
+    const int opposite = NextCorner(NextCorner(edge));
+    least[opposite] = std::min(cap, inset * Length(p[NextCorner(edge)] - p[edge]) / twice_area);
+  }
+  return least;
+}
+
+}  // namespace
+
+BlockRaster::BlockRaster(const World& world, const Mapping& mapping, uint32_t block)
+    : region_(mapping.blocks[block].rect.Grown(kSurveyMargin)) {
+  Groups<uint32_t>::Entries entries;
+  for (const uint32_t triangle : mapping.block_triangles[block]) {
+    const Corners<Vec2>& uv = mapping.triangles[triangle].uv;
+    ForEachFootprintTexel(uv, kLitReach, region_,
+                          [&](Int2 texel) { entries.emplace_back(KeyOf(texel), candidates_.size()); });
+    candidates_.push_back({triangle, uv, LeastWeights(world, mapping, triangle)});
+  }
+  by_texel_ = Groups<uint32_t>(static_cast<size_t>(region_.Size().x) * region_.Size().y, entries);
+}
+
+Site BlockRaster::Locate(Int2 texel, Vec2 at) const {
+  const Candidate* best = nullptr;
+  NearestPoint nearest;
+  for (const uint32_t index : by_texel_[KeyOf(texel)]) {
+    const Candidate& candidate = candidates_[index];
+    const Corners<Vec2>& uv = candidate.uv;
+    const Vec2 outside = Max(Max(Min(uv[0], Min(uv[1], uv[2])) - at, at - Max(uv[0], Max(uv[1], uv[2]))), {});
+    if (Dot(outside, outside) >= nearest.distance_squared) continue;
+    const NearestPoint point = NearestOnTriangle(uv, at);
+    if (point.distance_squared >= nearest.distance_squared) continue;
+    best = &candidate;
+    nearest = point;
+    if (point.distance_squared == 0) break;
+  }
+  if (best == nullptr) return {};
+  const Vec3 weights =
+      Max(Vec3{1 - nearest.weights.x - nearest.weights.y, nearest.weights.x, nearest.weights.y},
+          best->least_weights);
+  return {best->triangle, Vec2{weights.y, weights.z} * (1 / (weights.x + weights.y + weights.z))};
+}
+
+}  // namespace bakefarm

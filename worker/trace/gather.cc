@@ -1,0 +1,169 @@
+#include "worker/trace/gather.h"
+
+#include <numeric>
+
+#include "common/atlas/linked_blur.h"
+#include "common/math/morton.h"
+#include "worker/trace/guide.h"
+#include "worker/trace/path_tracer.h"
+#include "worker/trace/shadow_batch.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr size_t kBatchSamples = 4096;
+constexpr uint32_t kDirectionSide = 16;
+
+// Numbers the cells of an octahedral map of directions so that near numbers are near directions.
+uint32_t DirectionCell(Vec3 d) {
+  const float scale = 1 / (std::abs(d.x) + std::abs(d.y) + std::abs(d.z));
+  const auto bin = [](float v) {
+    return std::min(static_cast<uint32_t>(static_cast<int>((v + 1) * (kDirectionSide / 2.0F))),
+                    kDirectionSide - 1);
+  };
+  return Morton(bin((d.x + d.z) * scale), bin((d.x - d.z) * scale)) +
+         (d.y < 0 ? kDirectionSide * kDirectionSide : 0);
+}
+
+template <RayTracer Rays>
+class Gatherer {
+ public:
+  Gatherer(Rays& rays, const Lights& lights, const Mapping& mapping, const GatherPass& pass)
+      : rays_(rays),
+        lights_(lights),
+        mapping_(mapping),
+        pass_(pass),
+        tracer_(rays, lights, mapping, pass.cache),
+        shadows_(rays),
+        sums_(pass.counts.rect),
+        patches_(GuidePatches(pass.survey.flags)),
+        guides_(pass.guides.begin(), pass.guides.end()),
+        tallies_(pass.guides) {
+    tallies_.resize(patches_.count);
+  }
+
+  // Texels take consecutive runs of one Sobol sequence, in Morton order. Any square of them is then
+  // stratified as a whole, so their errors cancel when the denoiser averages them.
+  GatherResult Run() && {
+    const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
+    const bool jitter = !lights_.tree.Empty() || lights_.sky.HasBrightParts();
+    for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
+      const Int2 texel = sums_.rect.low + FromMorton(code);
+      if (!sums_.rect.Contains(texel) || pass_.counts[texel] == 0) continue;
+      const uint32_t count = pass_.counts[texel];
+      const auto cell = static_cast<uint32_t>(sums_.IndexOf(texel));
+      const TexelSquare square(rays_.GetFrame(), mapping_, pass_.survey.sites[texel]);
+      const bool spread = jitter && pass_.survey.flags[texel].flat;
+      const Guide* guide =
+          patches_.of_texel[texel] < guides_.size() ? &guides_[patches_.of_texel[texel]] : nullptr;
+      const Basis basis = Basis::About(square.center.normal);
+      for (uint32_t i = 0; i < count; ++i) {
+        const SobolPoint random(seed, code * count + i);
+        const ShadingPoint point =
+            spread ? square.At(random.Pair(Dimension(0, Draw::kJitter)) - Vec2{0.5F, 0.5F}) : square.center;
+        SampleLights(rays_.GetFrame(), lights_, point, random, 0, [&](const Arrival& arrival) {
+          shadows_.Add(samples_.size(), point, arrival, UnshadowedLight(point, arrival));
+        });
+        const Vec2 u = random.Pair(Dimension(0, Draw::kBounce));
+        const Guide::Sample guided = guide == nullptr ? Guide::Sample{u} : guide->Warp(u);
+        samples_.push_back(
+            {SampleBounce(point, basis, guided.u), random, cell, Guide::BinOf(guided.u), guided.weight});
+        if (samples_.size() >= kBatchSamples) TraceSamples();
+      }
+    }
+    TraceSamples();
+    GatherResult result{.guides = std::move(tallies_)};
+    for (const TexelSums& sums : sums_.cells) {
+      if (sums.count > 0) result.texels.emplace_back(sums);
+    }
+    return result;
+  }
+
+ private:
+  struct Sample {
+    Bounce bounce;
+    SobolPoint random;
+    uint32_t cell;
+    int bin;
+    float weight;
+    Rgb sampled_light{};
+  };
+
+  void TraceSamples() {
+    shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) { samples_[i].sampled_light += light * passed; });
+    SortByDirection();
+    hits_.resize(samples_.size());
+    rays_.Intersect(first_rays_, hits_);
+    for (size_t i = 0; i < order_.size(); ++i) {
+      const Sample& sample = samples_[order_[i]];
+      const PathLight light = tracer_.Follow(sample.bounce, hits_[i], sample.random);
+      const Rgb direct = light.direct * sample.weight + sample.sampled_light;
+      const Rgb indirect = light.indirect * sample.weight;
+      TexelSums& sums = sums_.cells[sample.cell];
+      sums.direct += direct;
+      sums.indirect += indirect;
+      sums.squares += Square(Brightness(direct + indirect));
+      sums.back_hits += light.met_back ? 1 : 0;
+      sums.aimed += Brightness(sample.sampled_light);
+      ++sums.count;
+      if (const uint32_t patch = patches_.of_texel.cells[sample.cell]; patch != kNone) {
+        tallies_[patch][sample.bin] += Square(Brightness(light.direct + light.indirect)) * sample.weight;
+      }
+    }
+    samples_.clear();
+  }
+
+  // Rays from one small patch that run alike visit the same nodes and land on the same texels.
+  void SortByDirection() {
+    std::array<uint32_t, 2 * kDirectionSide * kDirectionSide + 1> starts{};
+    cells_.clear();
+    for (const Sample& sample : samples_)
+      ++starts[cells_.emplace_back(DirectionCell(sample.bounce.direction)) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    order_.resize(samples_.size());
+    first_rays_.resize(samples_.size());
+    for (uint32_t i = 0; i < samples_.size(); ++i) {
+      const uint32_t place = starts[cells_[i]]++;
+      order_[place] = i;
+      first_rays_[place] = {samples_[i].bounce.origin, samples_[i].bounce.direction};
+    }
+  }
+
+  Rays& rays_;
+  const Lights& lights_;
+  const Mapping& mapping_;
+  const GatherPass& pass_;
+  PathTracer<Rays> tracer_;
+  ShadowBatch<Rays> shadows_;
+  BlockSums sums_;
+  Patches patches_;
+  std::vector<Guide> guides_;
+  std::vector<GuideTally> tallies_;
+  std::vector<Sample> samples_;
+  std::vector<uint32_t> cells_, order_;
+  std::vector<Ray> first_rays_;
+  std::vector<Hit> hits_;
+};
+
+}  // namespace
+
+GatherResult Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
+                    uint64_t& rays_traced) {
+  return scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced,
+                        [&](auto& rays) { return Gatherer(rays, scene.GetLights(), mapping, pass).Run(); });
+}
+
+CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
+  Image light(sums.rect);
+  std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
+  BlurLinked(survey.flags, blur_radius, light);
+  CacheBlock cache(sums.rect);
+  for (size_t i = 0; i < cache.cells.size(); ++i) {
+    const TexelFlags flags = survey.flags.cells[i];
+    if (flags.used && !flags.cut)
+      cache.cells[i] = PackedRgb(light.cells[i] + survey.key_light.cells[i].Value());
+  }
+  return cache;
+}
+
+}  // namespace bakefarm

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "worker/lights/lights.h"
+#include "worker/rays/ray.h"
+#include "worker/trace/shading_point.h"
+
+namespace bakefarm {
+
+// The share of light that the veils along a ray let through, however many there are.
+template <RayTracer Rays>
+Rgb ThroughVeils(Rays& rays, Ray ray) {
+  const World& world = rays.GetFrame().GetWorld();
+  Rgb passed{1, 1, 1};
+  while (const Hit hit = rays.Intersect(ray)) {
+    passed *= Scatter(world, world.MaterialOf(hit.site.triangle), hit.site).passed;
+    if (IsBlack(passed)) break;
+    ray = ray.After(hit.distance);
+  }
+  return passed;
+}
+
+// `shadow` is what Occluded() said of the ray.
+template <RayTracer Rays>
+Rgb Transmittance(Rays& rays, const Ray& ray, Shadow shadow) {
+  if (shadow == Shadow::kVeiled) return ThroughVeils(rays, ray);
+  return Rgb::All(shadow == Shadow::kClear ? 1 : 0);
+}
+
+// Light that grazes a face is tested from the smooth surface, or the facets of a round object would
+// shadow it in steps. Steeper light is tested from the face itself, where cast shadows really fall.
+template <RayTracer Rays>
+Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
+  constexpr float kCosGrazing = 0.25F;
+  Vec3 origin = point.position;
+  const Vec3 lift =
+      point.bulge * std::clamp(1 - Dot(point.geometric, arrival.direction) / kCosGrazing, 0.0F, 1.0F);
+  // The smooth surface may lie beyond a wall.
+  if (Dot(lift, lift) > Square(point.clearance) &&
+      rays.Occluded(Ray::Between(origin, origin + lift)) == Shadow::kClear) {
+    origin += lift;
+  }
+  if (arrival.distant) return {origin, arrival.direction};
+  Ray ray = Ray::Between(origin, arrival.source);
+  ray.end = std::max(0.0F, ray.end - ray.Tolerance(ray.end));
+  return ray;
+}
+
+// A front that coincides with the back that a ray has hit and faces the other way, if there is one.
+// Artists make two-sided walls like this, and which of the two a ray finds is down to rounding.
+template <RayTracer Rays>
+Hit FrontTwin(Rays& rays, const Ray& ray, const Hit& back) {
+  const World& world = rays.GetFrame().GetWorld();
+  const float slack = ray.Tolerance(back.distance);
+  const Hit twin = rays.Intersect(
+      {ray.origin, ray.direction, std::max(ray.start, back.distance - slack), back.distance + slack},
+      Accept::kFronts);
+  const auto normal = [&](const Hit& hit) { return world.face_normals[hit.site.triangle]; };
+  return twin && Dot(normal(twin), normal(back)) < -0.999F ? twin : Hit{};
+}
+
+// Whether a hit is on the dead side of a face, which blocks light and gives none.
+inline bool IsDeadSide(const World& world, const Hit& hit) {
+  return hit.back && !world.MaterialOf(hit.site.triangle).double_sided;
+}
+
+// Whether a hit shows that the ray started inside a solid, or behind a one-sided wall.
+template <RayTracer Rays>
+bool IsBehindWall(Rays& rays, const Ray& ray, const Hit& hit) {
+  return IsDeadSide(rays.GetFrame().GetWorld(), hit) && !FrontTwin(rays, ray, hit);
+}
+
+}  // namespace bakefarm
