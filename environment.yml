@@ -11,6 +11,10 @@ dependencies:
   - ccache=4.14
   - mold=2.40
   - clang-tools=22.1
+  - clang-22=22.1  # For the compiler headers that clang-tidy needs.
+  - mypy=1.20
+  - ruff=0.16
+  - shellcheck=0.11
   # Libraries
   - cli11=2.7
   - embree=4.4

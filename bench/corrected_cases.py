@@ -33,7 +33,9 @@ def main(cases: Path, out: Path) -> None:
             print(f"{file.stem}: the case has changed, so it is used as it is; delete {file}")
             continue
         case = json.loads(original)
-        case["points"] = [correct(p, v, case["floor"]) for p, v in zip(case["points"], correction["values"], strict=True)]
+        case["points"] = [
+            correct(p, v, case["floor"]) for p, v in zip(case["points"], correction["values"], strict=True)
+        ]
         (out / file.name).write_text(json.dumps(case))
         print(f"{file.stem}: reference re-metered with {correction['source']}")
 

@@ -1,6 +1,7 @@
 #include "cli/display.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 #include <nlohmann/json.hpp>
 
@@ -22,7 +23,7 @@ StageRecord Total(const ProgressSnapshot& progress) {
 }
 
 std::string Duration(double seconds) {
-  const auto whole = static_cast<int64_t>(seconds + 0.5);
+  const auto whole = std::lround(seconds);
   if (seconds < 9.95) return std::format("{:.1f} s", seconds);
   if (whole < 60) return std::format("{} s", whole);
   if (whole < 3600) return std::format("{} min {} s", whole / 60, whole % 60);

@@ -32,7 +32,7 @@ SkySetting ParseSky(const std::string& text) {
   Vec3 radiance;
   for (int i = 0; i < 3; ++i) {
     if (parts.size() != 3 || !absl::SimpleAtof(parts[i], &radiance[i]) ||
-        !(radiance[i] >= 0 && radiance[i] <= kBrightestSky)) {
+        std::clamp(radiance[i], 0.0F, kBrightestSky) != radiance[i]) {
       throw CLI::ValidationError(
           "--sky",
           std::format("\"{}\" is neither a file nor three numbers from 0 up, as in 0.3,0.4,0.6", text));
@@ -77,6 +77,9 @@ void AddLightFlags(CLI::App& bake, Settings& settings) {
   AddChoice(bake, "--quality", settings.quality,
             {{"preview", Quality::kPreview}, {"default", Quality::kDefault}, {"final", Quality::kFinal}},
             "How much error may remain");
+  bake.add_option("--outputs", "What to bake. Lightmaps are the only kind")
+      ->check(CLI::IsMember({"lightmap"}).description(""))
+      ->type_name("lightmap");
   bake.add_option("--metal-bounce", settings.metal_bounce,
                   "Share of its base colour that metal reflects. Default: 1")
       ->check(Between(0, 1))
@@ -93,8 +96,9 @@ void AddAtlasFlags(CLI::App& bake, Settings& settings) {
                                       "Side of a texel. Default: chosen from the scene's size")
                           ->check(Between(1e-6, 1e6))
                           ->type_name("METRES");
-  bake.add_option("--max-texels", settings.max_texels,
-                  "Choose the texel size to fill this many texels, over all pages")
+  bake.add_option_function<double>(
+          "--max-texels", [&](double count) { settings.max_texels = static_cast<uint64_t>(count); },
+          "Choose the texel size to fill this many texels, over all pages")
       ->check(Between(16, 1e12))
       ->type_name("N")
       ->excludes(size);
@@ -103,8 +107,11 @@ void AddAtlasFlags(CLI::App& bake, Settings& settings) {
             "Keep a mesh's own TEXCOORD_1 if it is sound (default), always, or never");
   bake.add_option("--page-size", settings.page_size, "Largest side of a page. Default: 4096")
       ->check(Between(64, 8192))
-      ->check(
-          [](const std::string& text) { return std::stoi(text) % 4 == 0 ? "" : "must be a multiple of 4"; })
+      ->check([](const std::string& text) {
+        int side = 0;
+        return absl::SimpleAtoi(text, &side) && side % 4 == 0 ? ""
+                                                              : "must be a multiple of 4, in plain digits";
+      })
       ->type_name("TEXELS");
   bake.add_option("--padding", settings.padding,
                   "Gap between charts, beyond the gutter that bilinear reads need. Default: 0")
@@ -124,6 +131,10 @@ void AddRunFlags(CLI::App& bake, BakeCommand& command) {
   bake.add_option("--threads", command.threads, "Default: every core. The result does not depend on it")
       ->check(Between(1, 1024))
       ->type_name("N");
+  bake.add_option("--memory-limit", settings.memory_limit_bytes,
+                  "Refuse a bake that is estimated to need more, as in 2GiB")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
   bake.add_option("--stats", command.stats_file, "Write timings and counts to a JSON file")
       ->type_name("FILE");
   bake.add_flag("-q,--quiet", command.quiet, "Print errors only");
@@ -151,6 +162,7 @@ std::variant<BakeCommand, ExitCode> ParseCommandLine(std::span<const char* const
   std::filesystem::path settings_file;
   bake.add_option("--config", settings_file,
                   "Read flags from a TOML file, as in texel_size = 0.1. Flags given here win")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->type_name("FILE");
   AddLightFlags(bake, command.request.settings);
   AddAtlasFlags(bake, command.request.settings);

@@ -41,7 +41,7 @@ void Apply(const std::string& key, const toml::node& value, const fs::path& fold
     if (given(rival))
       throw CLI::ValidationError(std::format("{} cannot be used with {}", key, rival->get_name()));
   }
-  std::string text = FlagText(value);
+  const std::string text = FlagText(value);
   const bool is_path = option->get_type_name().ends_with("FILE") && fs::path(text).has_extension() &&
                        !absl::StrContains(text, ',');
   option->add_result(is_path ? (folder / text).string() : text)->run_callback();

@@ -22,6 +22,7 @@ struct Settings {
   std::optional<SkySetting> sky;
   std::optional<double> texel_size_m;  // Chosen from the scene when absent.
   std::optional<uint64_t> max_texels;
+  std::optional<uint64_t> memory_limit_bytes;  // The machine's memory when absent.
   Quality quality = Quality::kDefault;
   RayBackEnd rays = RayBackEnd::kEmbree;
   UvPolicy lightmap_uvs = UvPolicy::kKeepIfSound;

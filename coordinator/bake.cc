@@ -39,10 +39,12 @@ Image ReadSky(const SkySetting& setting) {
   });
 }
 
-void SetSky(const Settings& settings, Scene& scene, BakeReport& report) {
+void SetSky(const Settings& settings, ImportedScene& imported, BakeReport& report) {
+  Scene& scene = imported.scene;
   if (settings.sky) {
     scene.sky = ReadSky(*settings.sky);
-  } else if (scene.lamps.empty() && std::ranges::none_of(scene.materials, &Material::Emits)) {
+  } else if (scene.lamps.empty() && imported.moving_lamps == 0 &&
+             std::ranges::none_of(scene.materials, &Material::Emits)) {
     scene.sky = ReadSky(Rgb{1, 1, 1});
     report.notes.emplace_back(
         "The scene has no light, so a white sky lights it. Use --sky to choose another.");
@@ -79,16 +81,19 @@ BakeReport Bake(const BakeRequest& request, Scheduler& scheduler, Progress& prog
   gltf::Document document = Blaming(request.scene, [&] { return gltf::ReadDocument(request.scene); });
   ImportedScene imported = Blaming(request.scene, [&] { return gltf::Import(document, settings); });
   const Scene& scene = imported.scene;
-  SetSky(settings, imported.scene, report);
+  SetSky(settings, imported, report);
   const SceneMeasures measures = Measure(scene);
   const double texel_size_m = ChooseTexelSize(measures, settings);
-  Blaming(request.scene, [&] { CheckFits(measures, texel_size_m, settings, MachineMemoryBytes()); });
+  Blaming(request.scene, [&] {
+    CheckFits(measures, texel_size_m, settings, settings.memory_limit_bytes.value_or(MachineMemoryBytes()));
+  });
   SplitLongEdges(imported, texel_size_m * settings.page_size * 0.75);
   report.instances = scene.instances.size();
   report.triangles = measures.triangles;
-  if (imported.moving_meshes > 0) {
+  if (imported.moving_meshes + imported.moving_lamps > 0) {
     report.notes.push_back(
-        std::format("Kept but did not bake {} skinned, morphed or animated meshes.", imported.moving_meshes));
+        std::format("Kept but not baked, as they move or are hidden: {} of the meshes and {} of the lights.",
+                    imported.moving_meshes, imported.moving_lamps));
   }
 
   OutputFolder output(request.output, request.scene);
@@ -113,7 +118,12 @@ BakeReport Bake(const BakeRequest& request, Scheduler& scheduler, Progress& prog
 
   Lighting lighting(job, mapped, settings);
   stage_scene(layout.atlas);  // While the workers survey.
-  std::vector<LitBlock> blocks = std::move(lighting).Run();
+  std::vector<LitBlock> blocks = lighting.Run();
+  if (lighting.HasEndlessPaths()) {
+    report.notes.emplace_back(
+        "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
+        "Give it a base colour below 1; glTF's default material is pure white.");
+  }
   report.samples_per_texel = MeanSamples(blocks);
   std::vector<Image> pages = FinishPages(job, mapped, scene.tiles.size(), std::move(blocks), settings);
 

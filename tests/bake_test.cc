@@ -91,6 +91,34 @@ TEST(Bake, ADecalLeavesNoDarkHalo) {
   }
 }
 
+TEST(Bake, ACrateJustOffTheFloorLeavesNoBlackOutline) {
+  SceneBuilder scene;
+  scene.Add("floor", Floor(2), Matte({}));
+  scene.Add("crate", Cuboid({-0.53F, 0.001F, -0.53F}, {0.53F, 1, 0.53F}), Matte({}, {{"doubleSided", true}}));
+  // The crate hides less than half of the sky.
+  EXPECT_GT(Baked::From(scene, {.texel_size_m = 0.1}).LightAt({0.62, 0, 0}, kUp).x, 0.5F);
+}
+
+TEST(Bake, TheFineWiresOfALargeMaskStillCastShadow) {
+  ByteImage wires(Int2{4096, 4});
+  wires.rect.ForEach([&](Int2 p) { wires[p][3] = p.x % 4 == 0 ? 255 : 0; });
+  SceneBuilder scene;
+  scene.Add("floor", Floor(0.2F), Matte({}));
+  scene.Add("fence", Floor(4, 0.1F),
+            Matte({}, {{"alphaMode", "MASK"},
+                       {"pbrMetallicRoughness", {{"baseColorTexture", scene.AddTexture(wires)}}}}));
+  EXPECT_NEAR(Baked::From(scene, {.texel_size_m = 0.05}).LightAt({}, kUp).x, 0.75, 0.02);
+}
+
+TEST(Bake, AClosedWhiteRoomEndsAndIsPointedOut) {
+  SceneBuilder scene;
+  scene.Add("room", Flipped(Cuboid({}, {4, 4, 4})), {});
+  scene.AddLight({{"type", "point"}, {"intensity", 1}}, {2, 2, 2});
+  const std::vector<std::string> notes = Baked::From(scene, {.texel_size_m = 0.5}).report.notes;
+  ASSERT_EQ(notes.size(), 1U);
+  EXPECT_TRUE(notes[0].starts_with("A closed room reflects all of its light"));
+}
+
 TEST(Bake, SoundAuthoredUvsAreKeptAndTexturesThatUsedThemStillWork) {
   SceneBuilder scene;
   Geometry floor = Floor(2);

@@ -12,6 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kSegment = "0123456789abcdef0123456789abcdef.segment";
+
 std::string TwoResults() {
   return EncodeSegment("bake",
                        std::vector<StoredResult>{{"task 1", Blob("first")}, {"task 2", Blob("second")}});
@@ -21,7 +23,7 @@ std::string TwoResults() {
 int Recovered(const std::string& segment, int expected_damage) {
   const Scratch scratch;
   fs::create_directory(scratch / "checkpoint");
-  WriteFile(scratch / "checkpoint/a.segment", segment);
+  WriteFile(scratch / "checkpoint" / kSegment, segment);
   Checkpoint checkpoint(scratch / "checkpoint", "bake");
   int recovered = 0;
   for (const auto& [key, value] : {std::pair("task 1", "first"), std::pair("task 2", "second")}) {
@@ -64,9 +66,9 @@ TEST(Checkpoint, FormatOneOpensWhole) { EXPECT_EQ(Recovered(SegmentOfFormat(1), 
 
 TEST(Checkpoint, ALaterFormatIsRefusedAndLeftAlone) {
   const Scratch scratch;
-  WriteFile(scratch / "a.segment", SegmentOfFormat(kCheckpointFormat + 1));
+  WriteFile(scratch / kSegment, SegmentOfFormat(kCheckpointFormat + 1));
   EXPECT_THROW(Checkpoint(scratch / "", "bake"), InputError);
-  EXPECT_TRUE(fs::exists(scratch / "a.segment"));
+  EXPECT_TRUE(fs::exists(scratch / kSegment));
 }
 
 TEST(Checkpoint, AnotherBakesResultsGoOnlyWhenThisOneFinishes) {

@@ -300,6 +300,16 @@ TEST_P(ClosedForm, NoLightCreepsUnderAWallThinnerThanATexel) {
   ExpectLight({1.85F, 0, 1.85F}, {2.01F, 0, 2.01F}, kUp, kBlack, 0);
 }
 
+TEST_P(ClosedForm, ADecalOnAWallOpensNoHoleInIt) {
+  const Json decal = Matte(
+      kBlack, {{"alphaMode", "BLEND"}, {"pbrMetallicRoughness", {{"baseColorFactor", {0, 0, 0, 0.05}}}}});
+  scene.Add("first decal", Ceiling({-1.5F, 3, -1}, {-0.1F, 3, 1}), decal);
+  scene.Add("room", Flipped(Cuboid({-2, 0, -2}, {2, 3, 2})), Matte(kWhite * 0.8F));
+  scene.Add("second decal", Ceiling({0.1F, 3, -1}, {1.5F, 3, 1}), decal);
+  Bake(0.2, kWhite);
+  ExpectLight({-2, 0, -2}, {2, 0, 2}, kUp, kBlack, 0);
+}
+
 // A large sunlit floor gives a face that looks down on it the floor's own radiance.
 TEST_P(ClosedForm, BouncesTakeTheProductOfFactorTextureAndVertexColour) {
   Geometry floor = Floor(20) + Flipped(Floor(20));  // Two-sided, the way that artists do it.

@@ -113,6 +113,25 @@ TEST_F(Gltf, RefusesATextureThatCannotBeDecodedAndAPositionThatIsNotFinite) {
             "meshes[0].primitives[0].attributes.POSITION is not a finite number at vertex 0");
 }
 
+TEST_F(Gltf, ABufferViewThatOnlyAnExtensionNamesKeepsItsIndex) {
+  Json json = SquareJson();
+  json["extensionsUsed"] = Json::array({"EXT_structural_metadata"});
+  json["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", 12}, {"byteLength", 4}});
+  WriteFile(scratch / "in.gltf", json.dump());
+  WriteFile(scratch / "out.glb", gltf::EncodeGlb(gltf::ReadDocument(scratch / "in.gltf")));
+  EXPECT_EQ(gltf::ReadDocument(scratch / "out.glb").other_views.at(2), EncodeBytes(9.0F));
+}
+
+TEST_F(Gltf, HiddenNodesAndThoseAnimatedByPointerAreNotStatic) {
+  Json hidden = SquareJson();
+  hidden["nodes"][0]["extensions"]["KHR_node_visibility"]["visible"] = false;
+  EXPECT_EQ(Import(hidden.dump()).moving_meshes, 1);
+  Json animated = SquareJson();
+  animated["animations"][0]["channels"][0]["target"]["extensions"]["KHR_animation_pointer"]["pointer"] =
+      "/nodes/1/scale";
+  EXPECT_EQ(Import(animated.dump()).moving_meshes, 1);
+}
+
 TEST_F(Gltf, InstancesWithOneNameGetIdsOfTheirOwn) {
   SceneBuilder scene;
   for (const char* name : {"Crate", "Crate", "Crate#2"}) scene.Add(name, Floor(1), {});

@@ -153,6 +153,7 @@ TEST_F(Command, BadInputGetsOneMessageAndLeavesTheEarlierResultWhole) {
   ExpectRefusal(BakeInto("out", {"--sky", scene}), scene.string() + ": cannot be decoded");
   ExpectRefusal(BakeInto("out", {"--texel-size", "nan"}), "--texel-size");
   ExpectRefusal(BakeInto("out", {"--texel-size", "0.00001"}), "Raise --texel-size");
+  ExpectRefusal(BakeInto("out", {"--memory-limit", "1MiB"}), "GiB of memory");
   ExpectRefusal(BakeInto("out", {"--quality", "best"}), "preview, default, final");
   ExpectRefusal({"bake", scratch / "out/scene.glb", "-o", scratch / "out"}, "overwrite its own input");
   WriteFile(scene, R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [4]}]})");
@@ -160,6 +161,15 @@ TEST_F(Command, BadInputGetsOneMessageAndLeavesTheEarlierResultWhole) {
   EXPECT_EQ(last.messages,
             "bakefarm: " + scene.string() + ": scenes[0].nodes[0] is 4, but there are only 0 nodes\n");
   EXPECT_EQ(Outputs("out"), before);
+}
+
+TEST_F(Command, FilesThatNoBakeWroteAreNeverOverwritten) {
+  for (const std::string name : {"manifest.json", "preview.png"}) {
+    fs::create_directory(scratch / ("with " + name));
+    WriteFile(scratch / ("with " + name) / name, "{}");
+    ExpectRefusal(BakeInto("with " + name), name + ": is not from a bake");
+    EXPECT_EQ(ReadFile(scratch / ("with " + name) / name), "{}");
+  }
 }
 
 TEST_F(Command, ASettingsFileStandsInForFlagsWhichWinOverIt) {

@@ -27,8 +27,9 @@ struct TexelFlags {
   bool link_right : 1 = false;
   bool link_down : 1 = false;
   bool cut : 1 = false;  // Other geometry passes through it.
-  // Its centre is behind a wall. If surface in front of the wall reads it, its site has moved there.
-  bool behind_wall : 1 = false;
+  // Its centre is behind a wall or under furniture. If it is behind a wall, and the surface in front
+  // reads it, its site has moved there.
+  bool hidden : 1 = false;
   bool flat : 1 = false;  // Its whole square is open, level surface.
 };
 
@@ -118,11 +119,12 @@ inline constexpr int kGuideSide = 8;
 using GuideTally = std::array<float, size_t{kGuideSide} * kGuideSide>;
 
 struct GatherResult {
+  uint64_t rays = 0;
   std::vector<PassSums> texels;    // Row by row, for those that took samples.
   CacheBlock cache;                // From all samples so far. Empty unless asked for.
   std::vector<GuideTally> guides;  // Likewise from all samples so far.
 
-  static auto Fields(auto& self) { return std::tie(self.texels, self.cache, self.guides); }
+  static auto Fields(auto& self) { return std::tie(self.rays, self.texels, self.cache, self.guides); }
 };
 
 inline void Merge(const std::vector<PassSums>& pass, const SampleCounts& counts, float earlier_weight,

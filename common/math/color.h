@@ -32,11 +32,13 @@ inline float LinearToSrgb(float v) {
   return v <= 0.0031308F ? v * 12.92F : 1.055F * std::pow(v, 1 / 2.4F) - 0.055F;
 }
 // The linear value of each sRGB byte.
-inline const std::array<float, 256> kSrgbBytes = []() noexcept {
+inline std::array<float, 256> SrgbByteTable() noexcept {
   std::array<float, 256> table{};
   for (size_t i = 0; i < table.size(); ++i) table[i] = SrgbToLinear(static_cast<float>(i) / 255);
   return table;
-}();
+}
+inline const std::array<float, 256> kSrgbBytes = SrgbByteTable();
+
 inline uint8_t ToByte(float unit) {
   return static_cast<uint8_t>(std::lround(std::clamp(unit, 0.0F, 1.0F) * 255));
 }

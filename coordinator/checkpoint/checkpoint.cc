@@ -11,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".segment";
+constexpr size_t kNameLength = 32;  // A digest in hexadecimal.
 constexpr auto kSaveInterval = std::chrono::seconds(1);
 constexpr size_t kSaveBytes = size_t{16} * 1024 * 1024;
 
@@ -20,6 +21,7 @@ Checkpoint::Checkpoint(fs::path folder, Digest bake_id)
     : folder_(std::move(folder)), bake_id_(std::move(bake_id)) {
   fs::create_directories(folder_);
   for (const fs::path& file : fs::directory_iterator(folder_)) {
+    if (file.filename().string().find(kExtension) != kNameLength) continue;       // Not ours.
     if (file.extension() == FileTransaction::kStagedExtension) fs::remove(file);  // Left by a crash.
     if (file.extension() != kExtension) continue;
     Segment& segment = segments_.emplace_back(file);

@@ -70,7 +70,7 @@ void ApplySparse(const Element& root, const Element& sparse, std::span<const std
   const std::string values = ReadElements(root, sparse["values"], views, count, size);
   for (size_t i = 0; i < count; ++i) {
     const double index = indices.Stored(i)[0];
-    if (!(index >= 0 && index < static_cast<double>(accessor.Count()))) {
+    if (std::isnan(index) || index < 0 || index >= static_cast<double>(accessor.Count())) {
       sparse["indices"].Fail("names element {} of {}", index, accessor.Count());
     }
     accessor.bytes.replace(static_cast<size_t>(index) * size, size, values, i * size, size);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct Document {
   Json json;
   std::vector<Accessor> accessors;
   std::vector<std::string> images;
+  std::map<uint32_t, std::string> other_views;  // Extensions name these by index, so they keep it.
 
   Element Root() const { return Element(json); }
   uint32_t AddAccessor(Accessor accessor);

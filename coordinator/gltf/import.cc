@@ -1,5 +1,8 @@
 #include "coordinator/gltf/import.h"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -68,7 +71,7 @@ class Importer {
   ImportedScene Run() && {
     for (const Element& animation : root_["animations"].Items()) {
       for (const Element& channel : animation["channels"].Items()) {
-        if (const Element node = channel["target"]["node"]) animated_[node.IndexInto(nodes_)] = true;
+        MarkAnimated(channel["target"]);
       }
     }
     Traverse();
@@ -92,6 +95,16 @@ class Importer {
     uint32_t index;  // None if it has no triangles.
     Box bounds;
   };
+
+  void MarkAnimated(const Element& target) {
+    if (target["node"]) animated_[target["node"].IndexInto(nodes_)] = true;
+    const std::string pointer = target.Extension("KHR_animation_pointer")["pointer"].Text("");
+    const std::vector<std::string_view> steps = absl::StrSplit(pointer, '/');
+    size_t node = 0;
+    if (steps.size() > 2 && steps[1] == "nodes" && absl::SimpleAtoi(steps[2], &node) &&
+        node < animated_.size())
+      animated_[node] = true;
+  }
 
   std::vector<uint32_t> NodeList(const Element& list) const {
     std::vector<uint32_t> nodes;
@@ -118,9 +131,10 @@ class Importer {
       seen[visit.node] = true;
       const Transform to_world = visit.parent * LocalTransform(node);
       const std::string id = UniqueId(visit.parent_id + node["name"].Text("node"));
-      const bool moving = visit.moving || animated_[visit.node];
+      const Element visible = node.Extension("KHR_node_visibility")["visible"];
+      const bool moving = visit.moving || animated_[visit.node] || (visible && !visible.Flag());
       if (node["mesh"]) AddMesh(node, {visit.node, id}, to_world, moving);
-      if (!moving) AddLamp(node, to_world);
+      AddLamp(node, to_world, moving);
       AddCamera(node, to_world);
       push(node["children"], to_world, id + "/", moving);
     }
@@ -132,9 +146,10 @@ class Importer {
     return id;
   }
 
-  void AddLamp(const Element& node, const Transform& to_world) {
+  void AddLamp(const Element& node, const Transform& to_world, bool moving) {
     const Element use = node.Extension("KHR_lights_punctual");
-    if (!use) return;
+    if (use && moving) ++result_.moving_lamps;
+    if (!use || moving) return;
     const Element lights = root_.Extension("KHR_lights_punctual")["lights"];
     const Lamp lamp = ReadLamp(lights.At(use["light"].IndexInto(lights)), to_world);
     CheckReach(node, lamp.position);

@@ -5,10 +5,12 @@
 namespace bakefarm::gltf {
 namespace {
 
-constexpr int kLargestTextureSide = 1024;  // Bounced light and shadows cannot show finer detail.
+// Bounced light cannot show finer colour. Averaging a mask would close its holes or erase its wires.
+constexpr int kLargestColorSide = 1024;
+constexpr int kLargestDataSide = 4096;
 constexpr float kBrightest = 1e12F;
 
-// Averages colour in linear space. The channels that hold other data are smooth enough not to mind.
+// Averages colour in linear space.
 ByteImage Halve(const ByteImage& image) {
   ByteImage half(Int2{CeilDiv(image.Size().x, 2), CeilDiv(image.Size().y, 2)});
   half.rect.ForEach([&](Int2 p) {
@@ -49,8 +51,7 @@ MaterialImporter::MaterialImporter(const Document& document, float metal_bounce,
     : document_(document),
       metal_bounce_(metal_bounce),
       scene_(scene),
-      materials_(document.Root()["materials"].Count() + 1),
-      images_(document.images.size(), kNone) {}
+      materials_(document.Root()["materials"].Count() + 1) {}
 
 const MaterialImporter::Imported& MaterialImporter::Import(const Element& reference) {
   const Element all = document_.Root()["materials"];
@@ -81,17 +82,21 @@ Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv
                     .alpha_mode = ReadAlphaMode(source["alphaMode"]),
                     .double_sided = source["doubleSided"].Flag()};
   material.base_color_texture =
-      ReadTexture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"], uv_sets);
-  if (material.Emits()) material.emission_texture = ReadTexture(source["emissiveTexture"], uv_sets);
+      ReadTexture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"],
+                  material.alpha_mode == AlphaMode::kMask ? kLargestDataSide : kLargestColorSide, uv_sets);
+  if (material.Emits())
+    material.emission_texture = ReadTexture(source["emissiveTexture"], kLargestColorSide, uv_sets);
   if (material.transmission > 0)
-    material.transmission_texture = ReadTexture(transmission["transmissionTexture"], uv_sets);
+    material.transmission_texture =
+        ReadTexture(transmission["transmissionTexture"], kLargestDataSide, uv_sets);
   if (material.metallic > 0 && (material.transmission > 0 || metal_bounce_ < 1)) {
-    material.metallic_texture = ReadTexture(pbr["metallicRoughnessTexture"], uv_sets);
+    material.metallic_texture = ReadTexture(pbr["metallicRoughnessTexture"], kLargestDataSide, uv_sets);
   }
   return material;
 }
 
-TextureUse MaterialImporter::ReadTexture(const Element& info, std::vector<uint64_t>& uv_sets) {
+TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
+                                         std::vector<uint64_t>& uv_sets) {
   if (!info) return {};
   const Element root = document_.Root();
   const Element texture = root["textures"].At(info["index"].IndexInto(root["textures"]));
@@ -100,7 +105,7 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, std::vector<uint64
   if (!source)
     texture.Fail(
         "has no PNG, JPEG or WebP image. Export the scene without KTX2 or other texture compression");
-  TextureUse use{.image = ImageIndex(source)};
+  TextureUse use{.image = ImageIndex(source, largest_side)};
 
   const Element transform = info.Extension("KHR_texture_transform");
   const auto scale = transform["scale"].Numbers<2>({1, 1});
@@ -125,10 +130,11 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, std::vector<uint64
   return use;
 }
 
-uint32_t MaterialImporter::ImageIndex(const Element& reference) {
+uint32_t MaterialImporter::ImageIndex(const Element& reference, int largest_side) {
   const Element all = document_.Root()["images"];
   const uint32_t source = reference.IndexInto(all);
-  if (images_[source] != kNone) return images_[source];
+  const auto [known, added] = images_.try_emplace({source, largest_side}, scene_.images.size());
+  if (!added) return known->second;
   const std::string_view format = ImageFormat(document_.images[source]);
   if (format.empty() || format == "ktx2") all.At(source).Fail("is not a PNG, JPEG or WebP image");
   ByteImage image;
@@ -137,9 +143,9 @@ uint32_t MaterialImporter::ImageIndex(const Element& reference) {
   } catch (const InputError& error) {
     all.At(source).Fail("{}", error.what());
   }
-  while (std::max(image.Size().x, image.Size().y) > kLargestTextureSide) image = Halve(image);
+  while (std::max(image.Size().x, image.Size().y) > largest_side) image = Halve(image);
   scene_.images.push_back(std::move(image));
-  return images_[source] = scene_.images.size() - 1;
+  return known->second;
 }
 
 }  // namespace bakefarm::gltf

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "common/scene/scene.h"
@@ -24,14 +25,14 @@ class MaterialImporter {
 
  private:
   Material Read(const Element& source, std::vector<uint64_t>& uv_sets);
-  TextureUse ReadTexture(const Element& info, std::vector<uint64_t>& uv_sets);
-  uint32_t ImageIndex(const Element& reference);
+  TextureUse ReadTexture(const Element& info, int largest_side, std::vector<uint64_t>& uv_sets);
+  uint32_t ImageIndex(const Element& reference, int largest_side);
 
   const Document& document_;
   float metal_bounce_;
   Scene& scene_;
-  std::vector<Imported> materials_;  // The last is glTF's default.
-  std::vector<uint32_t> images_;
+  std::vector<Imported> materials_;                      // The last is glTF's default.
+  std::map<std::pair<uint32_t, int>, uint32_t> images_;  // By source and size.
 };
 
 }  // namespace bakefarm::gltf

@@ -30,7 +30,9 @@ struct ImportedScene {
   std::vector<MeshSource> meshes;         // As in the scene.
   std::vector<InstanceSource> instances;  // Likewise.
   std::optional<Camera> camera;
-  int moving_meshes = 0;  // Skinned, morphed or animated, so kept but not baked.
+  // Skinned, morphed, animated or hidden, so kept but not baked.
+  int moving_meshes = 0;
+  int moving_lamps = 0;
 };
 
 }  // namespace bakefarm

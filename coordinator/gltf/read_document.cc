@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "common/blob/codec.h"
 #include "common/system/files.h"
@@ -18,6 +19,11 @@ constexpr int kDeepestJson = 200;
 // A file that requires one of these stores its geometry in a form that cannot be read here.
 constexpr std::array<std::string_view, 3> kCompressions = {
     "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"};
+
+// Extensions that a file may require: those that are read, and those that do not move or hide surfaces.
+constexpr std::array<std::string_view, 8> kHarmlessPrefixes = {
+    "KHR_materials_",        "KHR_texture_",          "EXT_texture_",        "KHR_lights_punctual",
+    "KHR_mesh_quantization", "KHR_animation_pointer", "KHR_node_visibility", "KHR_xmp"};
 
 struct Chunks {
   std::string_view json, binary;
@@ -104,7 +110,32 @@ void CheckSupported(const Element& root) {
     if (std::ranges::count(kCompressions, required.Text()) > 0) {
       required.Fail("is {}, which is not supported. Export the scene without compression", required.Text());
     }
+    if (std::ranges::none_of(kHarmlessPrefixes,
+                             [&](std::string_view known) { return required.Text().starts_with(known); })) {
+      required.Fail("is {}, which is not supported", required.Text());
+    }
   }
+  for (const Element& mesh : root["meshes"].Items()) {
+    for (const Element& primitive : mesh["primitives"].Items()) {
+      for (const std::string& name : primitive["attributes"].Keys())
+        primitive["attributes"][name].IndexInto(root["accessors"]);
+    }
+  }
+}
+
+// Those that no accessor or image uses.
+std::set<uint32_t> ViewsOfExtensions(const Element& root) {
+  std::set<uint32_t> views;
+  if (root["extensionsUsed"].Count() == 0) return views;
+  for (uint32_t view = 0; view < root["bufferViews"].Count(); ++view) views.insert(views.end(), view);
+  for (const char* array : {"accessors", "images"}) {
+    for (const Element& item : root[array].Items()) {
+      for (const Element& user : {item, item["sparse"]["indices"], item["sparse"]["values"]}) {
+        if (user["bufferView"]) views.erase(user["bufferView"].Whole());
+      }
+    }
+  }
+  return views;
 }
 
 // Optional compression has plain data beside it, and would point at buffer views that are gone.
@@ -167,6 +198,7 @@ Document ReadDocument(const fs::path& file) {
                                   ? ReadUri(image["uri"], file.parent_path())
                                   : std::string(views[image["bufferView"].IndexInto(root["bufferViews"])]));
   }
+  for (const uint32_t view : ViewsOfExtensions(root)) document.other_views[view] = views[view];
   DropCompression(document.json);
   return document;
 }

@@ -69,12 +69,14 @@ void SetBounds(const Accessor& accessor, Json& description) {
 
 class BinaryChunk {
  public:
-  size_t AddView(std::string_view data, Json view = Json::object()) {
-    view.update({{"buffer", 0}, {"byteOffset", bytes_.size()}, {"byteLength", data.size()}});
-    views_.push_back(std::move(view));
-    bytes_ += data;
-    bytes_.resize(Aligned(bytes_.size()));
-    return views_.size() - 1;
+  explicit BinaryChunk(const std::map<uint32_t, std::string>& fixed_views) {
+    for (const auto& [index, data] : fixed_views) views_[index] = Store(data);
+  }
+
+  size_t AddView(std::string_view data, const Json& more = Json::object()) {
+    while (next_view_ < views_.size() && !views_[next_view_].is_null()) ++next_view_;
+    (views_[next_view_] = Store(data)).update(more);
+    return next_view_;
   }
 
   Json AddAccessor(const Accessor& accessor, Role role, Json description) {
@@ -100,9 +102,22 @@ class BinaryChunk {
   }
 
   const std::string& Bytes() const { return bytes_; }
-  const Json& Views() const { return views_; }
+  Json Views() const {
+    Json views = views_;
+    // Gaps that are left below a fixed view repeat it.
+    for (Json& view : views) view = view.is_null() ? views_.back() : view;
+    return views;
+  }
 
  private:
+  Json Store(std::string_view data) {
+    Json view = {{"buffer", 0}, {"byteOffset", bytes_.size()}, {"byteLength", data.size()}};
+    bytes_ += data;
+    bytes_.resize(Aligned(bytes_.size()));
+    return view;
+  }
+
+  size_t next_view_ = 0;
   std::string bytes_;
   Json views_ = Json::array();
 };
@@ -123,7 +138,7 @@ uint32_t Document::AddAccessor(Accessor accessor) {
 
 std::string EncodeGlb(Document document) {
   Json& json = document.json;
-  BinaryChunk binary;
+  BinaryChunk binary(document.other_views);
   Json kept = Json::array();
   std::vector<uint32_t> renumbered(document.accessors.size(), kNone);
   ForEachAccessorUse(json, [&](Json& use, Role role) {

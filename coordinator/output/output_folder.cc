@@ -29,6 +29,27 @@ fs::path Prepare(const fs::path& folder, const fs::path& input) {
   return folder;
 }
 
+// The number of pages that an earlier bake left. Throws InputError if files that the bake would replace
+// are someone else's.
+size_t EarlierPages(const fs::path& folder, bool has_checkpoint) {
+  const auto refuse = [&](const std::string& name) {
+    throw InputError("{}: is not from a bake, and would be overwritten. Choose another output folder",
+                     (folder / name).string());
+  };
+  if (fs::exists(folder / kManifest)) {
+    const Json manifest = fs::is_regular_file(folder / kManifest)
+                              ? Json::parse(ReadFile(folder / kManifest), nullptr, false)
+                              : Json();
+    if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances"))
+      refuse(kManifest);
+    return manifest["pages"].size();
+  }
+  for (const std::string& name : {std::string(kScene), std::string(kPreview), PageName(0)}) {
+    if (!has_checkpoint && fs::exists(folder / name)) refuse(name);
+  }
+  return 0;
+}
+
 // 1 if the brightest texel suits half floats, or else the power of two that puts it near their top.
 float ChooseIntensity(const std::vector<Image>& pages) {
   float peak = 0;
@@ -45,7 +66,10 @@ float ChooseIntensity(const std::vector<Image>& pages) {
 }  // namespace
 
 OutputFolder::OutputFolder(const fs::path& folder, const fs::path& input)
-    : folder_(Prepare(folder, input)), lock_(folder_), files_(folder_) {}
+    : folder_(Prepare(folder, input)),
+      lock_(folder_),
+      files_(folder_),
+      earlier_pages_(EarlierPages(folder_, fs::exists(CheckpointFolder()))) {}
 
 void OutputFolder::StageScene(gltf::ExportedScene scene) {
   files_.Stage(kScene, scene.glb);
@@ -87,14 +111,13 @@ void OutputFolder::Commit(const Scene& scene, const Atlas& atlas) {
                                      {"lightmap_index", node.page},
                                      {"scale_offset", node.scale_offset}});
   }
-  const bool had_result = fs::exists(folder_ / kManifest);
   files_.Stage(kManifest, manifest.dump(1) + "\n");
+  // The manifest goes first and comes back last, so a crash between renames never leaves a mix that loads.
+  fs::remove(folder_ / kManifest);
   files_.Commit();
 
-  if (!had_result) return;
-  if (!has_preview_) fs::remove(folder_ / kPreview);
-  size_t stale = atlas.pages.size();
-  while (fs::remove(folder_ / PageName(stale))) ++stale;
+  if (earlier_pages_ > 0 && !has_preview_) fs::remove(folder_ / kPreview);
+  for (size_t page = atlas.pages.size(); page < earlier_pages_; ++page) fs::remove(folder_ / PageName(page));
 }
 
 }  // namespace bakefarm

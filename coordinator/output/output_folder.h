@@ -11,7 +11,8 @@ namespace bakefarm {
 // Writes a bake's files. An earlier result stays whole until Commit().
 class OutputFolder {
  public:
-  // Creates and locks the folder. Throws InputError if it cannot, or if `input` would be overwritten.
+  // Creates and locks the folder. Throws InputError if it cannot, or if that would overwrite
+  // `input` or a file that no bake wrote.
   OutputFolder(const std::filesystem::path& folder, const std::filesystem::path& input);
 
   std::filesystem::path CheckpointFolder() const { return folder_ / "checkpoint"; }
@@ -27,6 +28,7 @@ class OutputFolder {
   std::filesystem::path folder_;
   FolderLock lock_;
   FileTransaction files_;
+  size_t earlier_pages_;
   std::vector<gltf::MappedNode> nodes_;
   float intensity_ = 1;
   bool has_preview_ = false;

@@ -65,7 +65,7 @@ void CheckFits(const SceneMeasures& measures, double texel_size_m, const Setting
   } else if (voxels * kBytesPerVoxel > need / 3) {
     cause = std::format("{:.0f} million voxels. Raise --voxel-size", voxels / 1e6);
   }
-  throw InputError("the bake needs about {:.0f} GiB of memory and this machine has {:.0f}, because of its {}",
+  throw InputError("the bake needs about {:.1f} GiB of memory and may use {:.1f}, because of its {}",
                    need / kGibibyte, static_cast<double>(memory_bytes) / kGibibyte, cause);
 }
 

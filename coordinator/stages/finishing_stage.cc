@@ -107,6 +107,7 @@ std::vector<Image> FinishPages(Job& job, const MappedScene& mapped, size_t tile_
   }
   blocks = {};
   std::vector<Image> pages;
+  pages.reserve(mapped.atlas.pages.size());
   for (const Page& page : mapped.atlas.pages) pages.emplace_back(page.size);
   for (size_t i = 0; i < windows.size(); ++i) pages[windows[i].page].Paste(job.Await<Image>(finished[i]));
 

@@ -55,8 +55,7 @@ class LayoutPlanner {
     for (Work& work : work_) {
       for (const uint32_t instance : work.variant.instances)
         atlas.instances[instance].layout = atlas.layouts.size();
-      atlas.layouts.push_back(work.layout ? std::move(*work.layout)
-                                          : job_.Await<MeshLayout>(work.tickets[0]));
+      atlas.layouts.push_back(TakeLayout(work));
       result_.charts += atlas.layouts.back().sheet_of_chart.size();
     }
     PackPages();
@@ -145,6 +144,11 @@ class LayoutPlanner {
     task.set_page_size_texels(settings_.page_size);
     task.set_padding_texels(settings_.padding);
     work.tickets.push_back(job_.Submit(std::move(request)));
+  }
+
+  MeshLayout TakeLayout(Work& work) {
+    if (work.layout) return std::move(*work.layout);
+    return job_.Await<MeshLayout>(work.tickets[0]);
   }
 
   // Instances are in order of tile, so each tile's placements follow the last one's.

@@ -19,12 +19,16 @@ class Lighting {
   // Starts the surveys.
   Lighting(Job& job, const MappedScene& mapped, const Settings& settings);
 
-  std::vector<LitBlock> Run() &&;
+  std::vector<LitBlock> Run();
+  // Whether most light is trapped between surfaces that reflect all of it.
+  bool HasEndlessPaths() const { return has_endless_paths_; }
 
  private:
   struct Pass;
 
-  void Trace(const Pass& pass);
+  void StartCache();
+  // Returns the number of rays.
+  uint64_t Trace(const Pass& pass);
   float Darkness() const;
 
   Job& job_;
@@ -34,6 +38,7 @@ class Lighting {
   std::vector<LitBlock> blocks_;
   BounceCache cache_;
   uint32_t passes_done_ = 0;
+  bool has_endless_paths_ = false;
 };
 
 }  // namespace bakefarm

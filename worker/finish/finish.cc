@@ -10,7 +10,7 @@ namespace {
 
 using Mask = Grid<uint8_t>;
 
-constexpr int kGutterRings = 4;
+constexpr uint8_t kGutterRings = 4;
 constexpr float kMostContrastAtWalls = 3;
 
 // A texel that got no light and met only backs lies under something that no link detects, such as a
@@ -53,15 +53,16 @@ Mask LinkedNearby(const Grid<TexelFlags>& flags, Int2 start) {
 
 // Where a wall is thinner than a texel or two, reads on one side reach a texel of the other. Light
 // seeping under a wall is far more visible than a little shade along it, so the bright side gives way.
-// Something that a short detour gets round, such as a post, is not a wall.
-void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, Image& light) {
+// That is only for another room: not for a post that a short detour gets round, nor for the shady side
+// of a fence, which has the same ambient light.
+void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& ambient, Image& light) {
   const Image before = light;
   light.rect.ForEach([&](Int2 dark) {
-    // Nobody looks at a wall from behind.
-    if (buried[dark] != 0 || flags[dark].behind_wall) return;
+    if (buried[dark] != 0 || flags[dark].hidden) return;
     const float limit = kMostContrastAtWalls * Brightness(before[dark]);
     const auto dim = [&](Int2 bright) {
-      if (Brightness(light[bright]) > limit && LinkedNearby(flags, dark)[bright] == 0) {
+      const bool other_room = Brightness(ambient[bright]) >= kMostContrastAtWalls * Brightness(ambient[dark]);
+      if (other_room && Brightness(light[bright]) > limit && LinkedNearby(flags, dark)[bright] == 0) {
         light[bright] = light[bright] * (limit / Brightness(light[bright]));
       }
     };
@@ -99,7 +100,7 @@ void FillGutters(const Grid<TexelFlags>& flags, Image& light) {
   constexpr uint8_t kEmpty = UINT8_MAX;
   Mask ring(flags.rect);
   std::ranges::transform(flags.cells, ring.cells.begin(), [](TexelFlags f) { return f.used ? 0 : kEmpty; });
-  for (int round = 1; round <= kGutterRings; ++round) {
+  for (uint8_t round = 1; round <= kGutterRings; ++round) {
     light.rect.ForEach([&](Int2 p) {
       if (ring[p] != kEmpty) return;
       for (const Int2 step : {Int2{-1, 0}, Int2{1, 0}, Int2{0, -1}, Int2{0, 1}}) {
@@ -119,9 +120,10 @@ Image Finish(FinishWindow window) {
   Image light(window.sums.rect);
   std::ranges::transform(window.sums.cells, light.cells.begin(), &TexelSums::Mean);
   Denoise(window.flags, window.denoiser, light);
+  const Image ambient = light;
   for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] += window.key_light.cells[i].Value();
   const Mask buried = FindBuried(window.sums, light);
-  StopLeaks(window.flags, buried, light);
+  StopLeaks(window.flags, buried, ambient, light);
   RefillBuried(window.flags, buried, light);
   FillGutters(window.flags, light);
   return light.Cropped(window.output);

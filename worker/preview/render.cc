@@ -12,8 +12,7 @@ Rgb Radiance(Rays& rays, const Sky& sky, const Mapping& mapping, const std::vect
   const World& world = rays.GetFrame().GetWorld();
   Rgb radiance;
   Rgb passed{1, 1, 1};
-  for (hit = SkipCulled(rays, ray, hit); hit;
-       hit = SkipCulled(rays, ray, rays.Intersect(ray.After(hit.distance)))) {
+  for (hit = SkipCulled(rays, ray, hit); hit; hit = SkipCulled(rays, ray, BeyondVeil(rays, ray, hit))) {
     const Material& material = world.MaterialOf(hit.site.triangle);
     const Scattering scattering = Scatter(world, material, hit.site);
     const uint32_t page = mapping.triangles[hit.site.triangle].page;

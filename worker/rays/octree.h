@@ -27,7 +27,8 @@ struct Octree {
 
   // The slot that holds a code, or the empty one where it would go.
   size_t Find(uint32_t code) const {
-    size_t slot = uint64_t{code * 0x9e3779b1U} * slots.size() >> 32U;
+    const uint32_t hash = code * 0x9e3779b1U;
+    size_t slot = uint64_t{hash} * slots.size() >> 32U;
     while (slots[slot].code != code && slots[slot].code != 0) slot = slot + 1 == slots.size() ? 0 : slot + 1;
     return slot;
   }

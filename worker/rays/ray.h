@@ -20,6 +20,11 @@ struct Ray {
   }
   // How far rounding can move a hit along the ray.
   float Tolerance(float distance) const { return 4e-6F * (distance + MaxComponent(Abs(origin))) + 1e-9F; }
+  // The stretch that rounding cannot tell from a hit.
+  Ray Around(float distance) const {
+    return {origin, direction, std::max(start, distance - Tolerance(distance)),
+            distance + Tolerance(distance)};
+  }
   // What is left of the ray beyond a hit.
   Ray After(float distance) const { return {origin, direction, distance + Tolerance(distance), end}; }
 };

@@ -12,6 +12,7 @@ namespace bakefarm {
 namespace {
 
 constexpr size_t kBatchSamples = 4096;
+constexpr size_t kFetchAhead = 6;
 constexpr uint32_t kDirectionSide = 16;
 
 // Numbers the cells of an octahedral map of directions so that near numbers are near directions.
@@ -72,7 +73,7 @@ class Gatherer {
       }
     }
     TraceSamples();
-    GatherResult result{.guides = std::move(tallies_)};
+    GatherResult result{.rays = rays_.RaysTraced(), .guides = std::move(tallies_)};
     for (const TexelSums& sums : sums_.cells) {
       if (sums.count > 0) result.texels.emplace_back(sums);
     }
@@ -95,6 +96,7 @@ class Gatherer {
     hits_.resize(samples_.size());
     rays_.Intersect(first_rays_, hits_);
     for (size_t i = 0; i < order_.size(); ++i) {
+      if (i + 2 * kFetchAhead < hits_.size()) Prefetch(hits_[i + 2 * kFetchAhead], hits_[i + kFetchAhead]);
       const Sample& sample = samples_[order_[i]];
       const PathLight light = tracer_.Follow(sample.bounce, hits_[i], sample.random);
       const Rgb direct = light.direct * sample.weight + sample.sampled_light;
@@ -111,6 +113,15 @@ class Gatherer {
       }
     }
     samples_.clear();
+  }
+
+  // A hit needs its triangle before it can name its texel, so the two are fetched a step apart.
+  void Prefetch(const Hit& later, const Hit& sooner) const {
+    if (later) {
+      __builtin_prefetch(&mapping_.triangles[later.site.triangle]);
+      __builtin_prefetch(&rays_.GetFrame().GetWorld().looks[later.site.triangle]);
+    }
+    __builtin_prefetch(tracer_.CacheTexel(sooner));
   }
 
   // Rays from one small patch that run alike visit the same nodes and land on the same texels.

@@ -8,7 +8,7 @@
 namespace bakefarm {
 
 // What each pair of random numbers is for. Every vertex of a path has a set of its own.
-enum class Draw : uint32_t {
+enum class Draw : uint8_t {
   kBounce,
   kLightChoice,
   kEmitter,
@@ -138,8 +138,8 @@ class PathTracer {
       throughput *= landing.reflected;
       if (IsBlack(throughput)) return light;
 
-      if (const PackedRgb cached = Cached(hit); cached.HasValue()) {
-        light.indirect += throughput * cached.Value();
+      if (const PackedRgb* cached = CacheTexel(hit); cached != nullptr && cached->HasValue()) {
+        light.indirect += throughput * cached->Value();
         return light;
       }
       const ShadingPoint point = ShadingPointAt(rays_.GetFrame(), hit.site, hit.back);
@@ -151,6 +151,15 @@ class PathTracer {
       bounce = SampleBounce(point, Basis::About(point.normal), random.Pair(Dimension(vertex, Draw::kBounce)));
       hit = rays_.Intersect(Ray{point.position, bounce.direction});
     }
+  }
+
+  // Where Follow() will look for a hit's light, so that a batch can fetch it ahead. May be null.
+  const PackedRgb* CacheTexel(const Hit& hit) const {
+    if (cache_ == nullptr || !hit || hit.back) return nullptr;  // Texels hold the front of a face.
+    const uint32_t page = mapping_.triangles[hit.site.triangle].page;
+    if (page == kNone) return nullptr;
+    const Int2 texel = mapping_.PageUv(hit.site).template As<int>();
+    return cache_->pages[page].rect.Contains(texel) ? &cache_->pages[page][texel] : nullptr;
   }
 
  private:
@@ -185,18 +194,10 @@ class PathTracer {
         return {emitted, weight * reflected / (1 - pass_chance)};
       }
       weight *= scattering.passed / pass_chance;
-      hit = rays_.Intersect(ray.After(hit.distance));
+      hit = BeyondVeil(rays_, ray, hit);
     }
     const SkySample sky = lights_.sky.Toward(bounce.direction);
     return {emitted + weight * sky.radiance * BounceShare(bounce, sky.pdf_per_sr), {}};
-  }
-
-  PackedRgb Cached(const Hit& hit) const {
-    if (cache_ == nullptr || hit.back) return {};  // Texels hold the front of a face.
-    const uint32_t page = mapping_.triangles[hit.site.triangle].page;
-    if (page == kNone) return {};
-    const Int2 texel = mapping_.PageUv(hit.site).template As<int>();
-    return cache_->pages[page].rect.Contains(texel) ? cache_->pages[page][texel] : PackedRgb{};
   }
 
   Rays& rays_;

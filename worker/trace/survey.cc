@@ -9,6 +9,8 @@ namespace {
 constexpr Int2 kRight{1, 0};
 constexpr Int2 kDown{0, 1};
 constexpr float kStepPastWallTexels = 0.15F;
+constexpr float kLowCeilingM = 0.5F;
+constexpr float kLowCeilingTexels = 10;
 
 Rect Around(Int2 texel) { return Rect{texel, texel + Int2{1, 1}}.Grown(1); }
 
@@ -95,7 +97,7 @@ class Surveyor {
     });
     for (const auto& [texel, exit] : moves) {
       anchors_[texel] = exit;
-      flags_[texel].behind_wall = flags_[texel].cut = true;
+      flags_[texel].hidden = flags_[texel].cut = true;
     }
     for (const auto& [texel, exit] : moves) {
       Around(texel).ForEach([&](Int2 other) { Relink(texel, other); });
@@ -105,8 +107,7 @@ class Surveyor {
   void Relink(Int2 moved, Int2 other) {
     if (other == moved || !SameChart(moved, other)) return;
     const Hit wall = WallBetween(rays_, mapping_, anchors_[other], anchors_[moved]);
-    if (IsBehindWall(rays_, SkimmingRay(anchors_[other], anchors_[moved]), wall))
-      flags_[other].behind_wall = true;
+    if (IsBehindWall(rays_, SkimmingRay(anchors_[other], anchors_[moved]), wall)) flags_[other].hidden = true;
     const Int2 first = Min(moved, other);
     if (moved.x == other.x || moved.y == other.y) SetLink(first, Max(moved, other) - first, !wall);
   }
@@ -155,9 +156,16 @@ class Surveyor {
     });
     TexelFlags flags = flags_[texel];
     flags.used = true;
+    flags.hidden = flags.hidden || (near_wall_[texel] != 0 && HasLowCeiling(anchor));
     flags.flat = surrounded && level;
     flags.cut = flags.cut || (!surrounded && AnyCornerWalledOff(texel));
     return flags;
+  }
+
+  bool HasLowCeiling(const Anchor& anchor) {
+    const ShadingPoint point = ShadingPointAt(rays_.GetFrame(), anchor.site);
+    const float height = std::min(kLowCeilingM, kLowCeilingTexels * mapping_.texel_size_m);
+    return static_cast<bool>(rays_.Intersect({point.position, point.geometric, 0, height}, Accept::kSolid));
   }
 
   bool AnyCornerWalledOff(Int2 texel) {

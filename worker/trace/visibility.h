@@ -6,6 +6,14 @@
 
 namespace bakefarm {
 
+// The next hit once a ray has passed a veil. A decal lies on its wall, so stepping past the one must not
+// step past the other.
+template <RayTracer Rays>
+Hit BeyondVeil(Rays& rays, const Ray& ray, const Hit& veil) {
+  const Hit under = rays.Intersect(ray.Around(veil.distance), Accept::kSolid);
+  return under ? under : rays.Intersect(ray.After(veil.distance));
+}
+
 // The share of light that the veils along a ray let through, however many there are.
 template <RayTracer Rays>
 Rgb ThroughVeils(Rays& rays, Ray ray) {
@@ -50,10 +58,7 @@ Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
 template <RayTracer Rays>
 Hit FrontTwin(Rays& rays, const Ray& ray, const Hit& back) {
   const World& world = rays.GetFrame().GetWorld();
-  const float slack = ray.Tolerance(back.distance);
-  const Hit twin = rays.Intersect(
-      {ray.origin, ray.direction, std::max(ray.start, back.distance - slack), back.distance + slack},
-      Accept::kFronts);
+  const Hit twin = rays.Intersect(ray.Around(back.distance), Accept::kFronts);
   const auto normal = [&](const Hit& hit) { return world.face_normals[hit.site.triangle]; };
   return twin && Dot(normal(twin), normal(back)) < -0.999F ? twin : Hit{};
 }
