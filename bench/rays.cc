@@ -30,8 +30,7 @@ std::vector<Ray> GatherRays(const Frame& frame) {
         static_cast<uint32_t>(std::ranges::lower_bound(areas, share * total) - areas.begin());
     const ShadingPoint point =
         ShadingPointAt(frame, {triangle, SampleTriangle(SobolPoint(1, point_index).Pair(0))});
-    rays.push_back({point.position,
-                    SampleBounce(point, Basis::About(point.normal), SobolPoint(2, i).Pair(0)).direction});
+    rays.push_back({point.position, SampleBounce(point, SobolPoint(2, i).Pair(0)).direction});
   }
   return rays;
 }

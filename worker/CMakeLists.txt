@@ -20,6 +20,7 @@ bakefarm_add_layer(worker
     service/worker.cc
     trace/block_raster.cc
     trace/burial.cc
+    trace/first_bounces.cc
     trace/gather.cc
     trace/guide.cc
     trace/survey.cc

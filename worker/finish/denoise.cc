@@ -12,6 +12,7 @@ namespace bakefarm {
 namespace {
 
 constexpr int kBaseRadius = 7;
+constexpr int kFrameTexels = 4;
 constexpr float kInputScale = 0.5F;  // Puts a ratio of 1 at a middling brightness.
 constexpr float kNegligibleDetail = 1e-3F;
 
@@ -60,7 +61,11 @@ void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light) {
   if (std::ranges::all_of(
           detail.cells, [](Rgb ratio) { return MaxComponent(Abs(ratio - Rgb::All(1))) < kNegligibleDetail; }))
     return;
-  RunNetwork(denoiser, detail);
+  // The network darkens the border of an image, so that is kept away from the texels.
+  Image framed(light.rect.Grown(kFrameTexels), Rgb::All(1));
+  framed.Paste(detail);
+  RunNetwork(denoiser, framed);
+  detail.Paste(framed);
   std::ranges::transform(detail.cells, base.cells, light.cells.begin(), std::multiplies());
 }
 

@@ -12,6 +12,7 @@ using Mask = Grid<uint8_t>;
 
 constexpr uint8_t kGutterRings = 4;
 constexpr float kMostContrastAtWalls = 3;
+constexpr float kContrastBetweenRooms = 10;
 
 // A texel that got no light and met only backs lies under something that no link detects, such as a
 // decal. Its darkness must not be blurred into the open surface beside it.
@@ -54,14 +55,15 @@ Mask LinkedNearby(const Grid<TexelFlags>& flags, Int2 start) {
 // Where a wall is thinner than a texel or two, reads on one side reach a texel of the other. Light
 // seeping under a wall is far more visible than a little shade along it, so the bright side gives way.
 // That is only for another room: not for a post that a short detour gets round, nor for the shady side
-// of a fence, which has the same ambient light.
+// of a fence, which has much the same ambient light.
 void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& ambient, Image& light) {
   const Image before = light;
   light.rect.ForEach([&](Int2 dark) {
     if (buried[dark] != 0 || flags[dark].hidden) return;
     const float limit = kMostContrastAtWalls * Brightness(before[dark]);
     const auto dim = [&](Int2 bright) {
-      const bool other_room = Brightness(ambient[bright]) >= kMostContrastAtWalls * Brightness(ambient[dark]);
+      const bool other_room =
+          Brightness(ambient[bright]) >= kContrastBetweenRooms * Brightness(ambient[dark]);
       if (other_room && Brightness(light[bright]) > limit && LinkedNearby(flags, dark)[bright] == 0) {
         light[bright] = light[bright] * (limit / Brightness(light[bright]));
       }

@@ -50,9 +50,7 @@ class BurialTest {
   }
 
   static Ray Leaving(const ShadingPoint& point, const SobolPoint& random, uint32_t vertex) {
-    return {point.position,
-            SampleBounce(point, Basis::About(point.normal), random.Pair(Dimension(vertex, Draw::kBounce)))
-                .direction};
+    return {point.position, SampleBounce(point, random.Pair(Dimension(vertex, Draw::kBounce))).direction};
   }
 
   bool IsLit(const ShadingPoint& point, const SobolPoint& random, uint32_t vertex) {

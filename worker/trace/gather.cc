@@ -4,14 +4,14 @@
 
 #include "common/atlas/linked_blur.h"
 #include "common/math/morton.h"
-#include "worker/trace/guide.h"
+#include "worker/trace/first_bounces.h"
 #include "worker/trace/path_tracer.h"
 #include "worker/trace/shadow_batch.h"
 
 namespace bakefarm {
 namespace {
 
-constexpr size_t kBatchSamples = 4096;
+constexpr size_t kBatchSamples = 1024;  // Small enough to stay in the second-level cache.
 constexpr size_t kFetchAhead = 6;
 constexpr uint32_t kDirectionSide = 16;
 
@@ -47,6 +47,7 @@ class Gatherer {
   // stratified as a whole, so their errors cancel when the denoiser averages them.
   GatherResult Run() && {
     const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
+
     const bool jitter = !lights_.tree.Empty() || lights_.sky.HasBrightParts();
     for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
       const Int2 texel = sums_.rect.low + FromMorton(code);
@@ -58,6 +59,7 @@ class Gatherer {
       const Guide* guide =
           patches_.of_texel[texel] < guides_.size() ? &guides_[patches_.of_texel[texel]] : nullptr;
       const Basis basis = Basis::About(square.center.normal);
+      bounces_.Draw(seed, code * count, count, Dimension(0, Draw::kBounce), guide);
       for (uint32_t i = 0; i < count; ++i) {
         const SobolPoint random(seed, code * count + i);
         const ShadingPoint point =
@@ -65,10 +67,8 @@ class Gatherer {
         SampleLights(rays_.GetFrame(), lights_, point, random, 0, [&](const Arrival& arrival) {
           shadows_.Add(samples_.size(), point, arrival, UnshadowedLight(point, arrival));
         });
-        const Vec2 u = random.Pair(Dimension(0, Draw::kBounce));
-        const Guide::Sample guided = guide == nullptr ? Guide::Sample{u} : guide->Warp(u);
-        samples_.push_back(
-            {SampleBounce(point, basis, guided.u), random, cell, Guide::BinOf(guided.u), guided.weight});
+        samples_.push_back({BounceAlong(point, basis, bounces_.directions[i]), random, cell,
+                            Guide::BinOf(bounces_.squares[i]), bounces_.weights[i]});
         if (samples_.size() >= kBatchSamples) TraceSamples();
       }
     }
@@ -150,6 +150,7 @@ class Gatherer {
   Patches patches_;
   std::vector<Guide> guides_;
   std::vector<GuideTally> tallies_;
+  FirstBounces bounces_;
   std::vector<Sample> samples_;
   std::vector<uint32_t> cells_, order_;
   std::vector<Ray> first_rays_;

@@ -38,14 +38,17 @@ struct Bounce {
   float pdf_per_sr = 0;  // 0 if it was mirrored.
 };
 
-// Cosine-weighted about the shading normal. A direction below the face is mirrored above it, which
+// `local` is a cosine-weighted sample. If it is below the face it is mirrored above it, which
 // keeps the energy that dropping it would lose.
-inline Bounce SampleBounce(const ShadingPoint& point, const Basis& about_normal, Vec2 u) {
-  const Vec3 local = SampleCosineHemisphere(u);
+inline Bounce BounceAlong(const ShadingPoint& point, const Basis& about_normal, Vec3 local) {
   const Vec3 direction = about_normal.ToWorld(local);
   const float height = Dot(direction, point.geometric);
   if (height > 0) return {point.position, direction, point.normal, CosineHemispherePdf(local.z)};
   return {point.position, direction - point.geometric * (2 * height), point.normal, 0};
+}
+
+inline Bounce SampleBounce(const ShadingPoint& point, Vec2 u) {
+  return BounceAlong(point, Basis::About(point.normal), SampleCosineHemisphere(u));
 }
 
 // The share of a light that a bounce keeps, when direct sampling finds it with this density.
@@ -148,7 +151,7 @@ class PathTracer {
       const float survival = Survival(landing.reflected, throughput, vertex);
       if (random.Independent(Dimension(vertex, Draw::kRoulette)) >= survival) return light;
       throughput = throughput / survival;
-      bounce = SampleBounce(point, Basis::About(point.normal), random.Pair(Dimension(vertex, Draw::kBounce)));
+      bounce = SampleBounce(point, random.Pair(Dimension(vertex, Draw::kBounce)));
       hit = rays_.Intersect(Ray{point.position, bounce.direction});
     }
   }
