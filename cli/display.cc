@@ -42,7 +42,8 @@ std::string Status(const ProgressSnapshot& progress) {
   const StageRecord total = Total(progress);
   // A stage that has only just begun has no rate of its own yet.
   const StageRecord& timed = stage.seconds > 0.3 ? stage : total;
-  if (timed.rays > 0) status += std::format("  {:.1f} Mrays/s", Millions(timed.rays) / timed.seconds);
+  if (const double rate = Millions(timed.rays) / timed.seconds; rate >= 0.1)
+    status += std::format("  {:.1f} Mrays/s", rate);
   if (const double computed = progress.fraction - progress.reused_fraction; computed > 0.1) {
     status += std::format("  {} left", Duration(total.seconds * (1 - progress.fraction) / computed));
   }

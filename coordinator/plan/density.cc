@@ -17,7 +17,7 @@ constexpr double kTexelsAcrossSmallScene = 128;
 constexpr double kExpectedFill = 0.65;
 
 constexpr double kBytesPerTexel = 300;
-constexpr double kBytesPerTriangle = 400;
+constexpr double kBytesPerTriangle = 550;
 constexpr double kBytesPerVoxel = 100;
 constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 
