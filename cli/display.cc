@@ -42,8 +42,9 @@ std::string Status(const ProgressSnapshot& progress) {
   const StageRecord total = Total(progress);
   // A stage that has only just begun has no rate of its own yet.
   const StageRecord& timed = stage.seconds > 0.3 ? stage : total;
-  if (const double rate = Millions(timed.rays) / timed.seconds; rate >= 0.1)
+  if (const double rate = Millions(timed.rays) / timed.seconds; rate >= 0.1) {
     status += std::format("  {:.1f} Mrays/s", rate);
+  }
   if (const double computed = progress.fraction - progress.reused_fraction; computed > 0.1) {
     status += std::format("  {} left", Duration(total.seconds * (1 - progress.fraction) / computed));
   }
@@ -65,8 +66,9 @@ std::string ProgressDisplay::Update(const ProgressSnapshot& progress) {
     return "\r" + (bar + status).substr(0, *columns_ - 1) + "\x1b[K";
   }
   const double seconds = Total(progress).seconds;
-  if (progress.stages.size() == stages_printed_ && seconds < last_line_seconds_ + kSecondsBetweenLines)
+  if (progress.stages.size() == stages_printed_ && seconds < last_line_seconds_ + kSecondsBetweenLines) {
     return "";
+  }
   stages_printed_ = progress.stages.size();
   last_line_seconds_ = seconds;
   return status + "\n";

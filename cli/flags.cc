@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
@@ -7,7 +8,6 @@
 #include <CLI/CLI.hpp>
 #include <format>
 #include <iostream>
-#include <map>
 
 #include "cli/settings_file.h"
 #include "common/errors.h"
@@ -26,8 +26,9 @@ Run the same command again to resume a stopped bake, or with a higher --quality 
 Exit status: 0 on success, 2 for bad input or flags, 1 for any other failure.)";
 
 SkySetting ParseSky(const std::string& text) {
-  if (std::error_code ignored; std::filesystem::is_regular_file(text, ignored))
+  if (std::error_code ignored; std::filesystem::is_regular_file(text, ignored)) {
     return std::filesystem::path(text);
+  }
   const std::vector<std::string_view> parts = absl::StrSplit(text, ',');
   Vec3 radiance;
   for (int i = 0; i < 3; ++i) {
@@ -59,9 +60,11 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& flag, Enum& value,
                          [](std::string* out, const auto& choice) { *out += choice.first; });
   };
   const auto set = [&value, choices, flag, names = joined(", ")](const std::string& text) {
-    const auto found = std::ranges::find(choices, text, &std::pair<std::string, Enum>::first);
-    if (found == choices.end())
+    const auto found =
+        std::ranges::find(choices, absl::AsciiStrToLower(text), &std::pair<std::string, Enum>::first);
+    if (found == choices.end()) {
       throw CLI::ValidationError(flag, std::format("\"{}\" is not one of {}", text, names));
+    }
     value = found->second;
   };
   return app.add_option_function<std::string>(flag, set, help)->type_name(joined("|"));

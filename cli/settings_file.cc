@@ -38,8 +38,9 @@ void Apply(const std::string& key, const toml::node& value, const fs::path& fold
   const auto given = [](const CLI::Option* flag) { return flag->count() > 0; };
   if (given(option)) return;
   for (const CLI::Option* rival : option->get_excludes()) {
-    if (given(rival))
+    if (given(rival)) {
       throw CLI::ValidationError(std::format("{} cannot be used with {}", key, rival->get_name()));
+    }
   }
   const std::string text = FlagText(value);
   const bool is_path = option->get_type_name().ends_with("FILE") && fs::path(text).has_extension() &&

@@ -58,6 +58,7 @@ Digest BakeId(const Blob& scene, double texel_size_m, const Settings& s) {
                               s.padding, s.bounce_cache, s.seed));
 }
 
+// Weighted, as the merges weigh them.
 double MeanSamples(const std::vector<LitBlock>& blocks) {
   double samples = 0;
   double texels = 0;

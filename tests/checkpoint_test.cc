@@ -39,8 +39,9 @@ int Recovered(const std::string& segment, int expected_damage) {
 TEST(Checkpoint, EveryTruncationIsDetected) {
   const std::string segment = TwoResults();
   EXPECT_EQ(Recovered(segment, 0), 2);
-  for (size_t size = 0; size < segment.size(); ++size)
+  for (size_t size = 0; size < segment.size(); ++size) {
     EXPECT_EQ(Recovered(segment.substr(0, size), 1), 0) << size;
+  }
 }
 
 TEST(Checkpoint, EveryChangedByteIsDetected) {

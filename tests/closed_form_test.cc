@@ -177,8 +177,9 @@ TEST_P(ClosedForm, OddWhiteSolidsUnderAWhiteSkyReadOne) {
   const std::array<Vec3, 6> scales = {
       {{1, 1, 1}, {-1, 1, 1}, {1, 6, 0.2F}, {0.01F, 0.01F, 0.01F}, {1, 1e-4F, 1}, {-1, -1, -1}}};
   const auto center = [](size_t i) { return Vec3{1.5F * static_cast<float>(i), 0, 0}; };
-  for (size_t i = 0; i < scales.size(); ++i)
+  for (size_t i = 0; i < scales.size(); ++i) {
     scene.AddNode({{"mesh", mesh}, {"scale", ToJson(scales[i])}, {"translation", ToJson(center(i))}});
+  }
   Bake(0.1, kWhite);
   for (size_t i = 0; i < scales.size(); ++i) {
     const Vec3 half = Abs(scales[i]) * 0.49F;
@@ -212,8 +213,9 @@ TEST_P(ClosedForm, PointAndSpotLightsFollowTheirFormulas) {
 TEST_P(ClosedForm, HundredsOfLampsAddUp) {
   scene.Add("floor", Floor(8), Matte(kBlack));
   std::vector<Vec3> lamps(300);
-  for (Vec3& lamp : lamps)
+  for (Vec3& lamp : lamps) {
     scene.AddLight({{"type", "point"}, {"intensity", 10}}, lamp = random.Within({-8, 1.5F, -8}, {8, 4, 8}));
+  }
   Bake(0.1);
   const auto expected = [&](Vec3 p) {
     Rgb sum;

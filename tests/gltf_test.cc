@@ -95,8 +95,9 @@ TEST_F(Gltf, RefusesEveryTruncationOfAGlb) {
   scene.Add("floor", Floor(1), {});
   const std::string glb = gltf::EncodeGlb(scene.GetDocument());
   EXPECT_EQ(Complaint(glb), "no complaint");
-  for (size_t size = 0; size < glb.size(); ++size)
+  for (size_t size = 0; size < glb.size(); ++size) {
     EXPECT_NE(Complaint(glb.substr(0, size)), "no complaint") << size;
+  }
 }
 
 TEST_F(Gltf, RefusesATextureThatCannotBeDecodedAndAPositionThatIsNotFinite) {

@@ -38,8 +38,9 @@ TEST(LightTree, ChoosesEachLightWithTheProbabilityThatItReports) {
     shares[choice.light] += 1.0 / kSamples;
     ASSERT_NEAR(choice.probability / tree.Probability(point, normal, choice.light), 1, 1e-4);
   }
-  for (uint32_t light = 0; light < lights.size(); ++light)
+  for (uint32_t light = 0; light < lights.size(); ++light) {
     EXPECT_NEAR(shares[light], tree.Probability(point, normal, light), 2e-5);
+  }
 }
 
 TEST(LightTree, NeverRulesOutALightThatReachesThePoint) {

@@ -120,8 +120,9 @@ TEST_F(Command, TheWorkOfADamagedCheckpointIsDoneAgain) {
 TEST_F(Command, FinalQualityBuildsOnTheSamplesOfDefault) {
   const auto gathered = [](const Json& stats) {
     int64_t rays = 0;
-    for (const Json& stage : stats["stages"])
+    for (const Json& stage : stats["stages"]) {
       rays += stage["name"].get<std::string>().starts_with("gather") ? stage["rays"].get<int64_t>() : 0;
+    }
     return rays;
   };
   const int64_t first = gathered(Bake("steps"));
@@ -175,7 +176,7 @@ TEST_F(Command, FilesThatNoBakeWroteAreNeverOverwritten) {
 TEST_F(Command, ASettingsFileStandsInForFlagsWhichWinOverIt) {
   const std::string file = scratch / "bake.toml";
   WriteFile(file,
-            "\xef\xbb\xbf# Ours\r\nsky = [0.1, 0.2, 1]\r\nquality = 'preview'\r\nbounce_cache = "
+            "\xef\xbb\xbf# Ours\r\nsky = [0.1, 0.2, 1]\r\nquality = 'Preview'\r\nbounce_cache = "
             "false\r\ntexel_size = 9\r\n");
   Bake("file", {"--config", file});
   Bake("flags", {"--sky", "0.1,0.2,1", "--quality", "preview", "--no-bounce-cache"});

@@ -109,8 +109,9 @@ TEST(Unwrap, CopesWithSliversDuplicatesSpecksAndFacesWithNoArea) {
   const Mesh mesh = MeshOf(mess);
   const MeshLayout layout = LayOut(mesh);
   ExpectEveryReadIsRight(mesh, layout);
-  for (size_t t = 0; t < mesh.triangles.size(); ++t)
+  for (size_t t = 0; t < mesh.triangles.size(); ++t) {
     EXPECT_EQ(layout.triangles[t].chart == kNone, t + 2 >= mesh.triangles.size()) << t;
+  }
 }
 
 TEST(Unwrap, CurvedSurfacesKeepAnEvenDensityAndSpillOntoMoreSheets) {

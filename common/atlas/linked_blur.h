@@ -19,10 +19,12 @@ void ForEachLinkedRun(const Grid<TexelFlags>& flags, Visit visit) {
     }
   };
   const auto [width, height] = flags.Size();
-  for (size_t y = 0; std::cmp_less(y, height); ++y)
+  for (size_t y = 0; std::cmp_less(y, height); ++y) {
     scan(y * width, 1, width, [](TexelFlags f) { return f.link_right; });
-  for (size_t x = 0; std::cmp_less(x, width); ++x)
+  }
+  for (size_t x = 0; std::cmp_less(x, width); ++x) {
     scan(x, width, height, [](TexelFlags f) { return f.link_down; });
+  }
 }
 
 // A box blur that never crosses a wall or leaves a chart. The box is 2 * radius wide. A chart's
@@ -53,8 +55,9 @@ void BlurLinked(const Grid<TexelFlags>& flags, int radius, Grid<T>& grid) {
 inline Grid<float> LinkedSupport(const Grid<TexelFlags>& flags, int side) {
   Grid<float> support(flags.rect, 1);
   ForEachLinkedRun(flags, [&](size_t first, size_t stride, int length) {
-    for (int i = 0; i < length; ++i)
+    for (int i = 0; i < length; ++i) {
       support.cells[first + i * stride] *= static_cast<float>(std::min(length, side));
+    }
   });
   return support;
 }

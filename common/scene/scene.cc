@@ -6,8 +6,9 @@ std::set<Int3> TouchedTiles(const Scene& scene) {
   std::set<Int3> cells;
   for (const Instance& instance : scene.instances) {
     DBox bounds;
-    for (const Vec3 p : scene.meshes[instance.mesh].positions)
+    for (const Vec3 p : scene.meshes[instance.mesh].positions) {
       bounds.Add(instance.to_world.Point(p.As<double>()));
+    }
     bounds = bounds.Grown(scene.grid.voxel_size_m);
     const Int3 low = scene.grid.TileAt(bounds.low);
     const Int3 high = scene.grid.TileAt(bounds.high);

@@ -32,8 +32,9 @@ Checkpoint::Checkpoint(fs::path folder, Digest bake_id)
     }
     // A bake at a lower quality leaves the samples of a higher one in place.
     segment.wanted = contents->bake_id == bake_id_;
-    for (const SegmentRecord& record : contents->records)
+    for (const SegmentRecord& record : contents->records) {
       records_.try_emplace(record.task_key, segments_.size() - 1, record);
+    }
   }
   saver_ = std::jthread([this](const std::stop_token& stop) { SaveRegularly(stop); });
 }

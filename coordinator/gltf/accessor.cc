@@ -38,8 +38,9 @@ double Unit(const Accessor& accessor) {
 
 Component ReadComponent(const Element& element) {
   const uint64_t code = element.Whole();
-  if (code < 5120 || code > 5126 || code == 5124)
+  if (code < 5120 || code > 5126 || code == 5124) {
     element.Fail("is {}, which is not a glTF component type", code);
+  }
   return static_cast<Component>(code);
 }
 
@@ -49,12 +50,14 @@ std::string ReadElements(const Element& root, const Element& source, std::span<c
   const uint32_t view = source["bufferView"].IndexInto(root["bufferViews"]);
   const Element stride_element = root["bufferViews"].At(view)["byteStride"];
   const uint64_t stride = stride_element.Whole(element_size);
-  if (stride < element_size || stride > 252)
+  if (stride < element_size || stride > 252) {
     stride_element.Fail("is {}, which does not suit elements of {} bytes", stride, element_size);
+  }
   const uint64_t offset = source["byteOffset"].Whole(0);
   const uint64_t end = count == 0 ? 0 : offset + (count - 1) * stride + element_size;
-  if (end > views[view].size())
+  if (end > views[view].size()) {
     source.Fail("needs {} bytes, but bufferViews[{}] has {}", end, view, views[view].size());
+  }
   std::string bytes;
   bytes.reserve(count * element_size);
   for (uint64_t i = 0; i < count; ++i) bytes += views[view].substr(offset + i * stride, element_size);

@@ -59,8 +59,9 @@ float Element::Within(float low, float high, float fallback) const {
 
 uint64_t Element::Whole() const {
   const double number = Number();
-  if (number < 0 || number > 0x1p48 || number != std::floor(number))
+  if (number < 0 || number > 0x1p48 || number != std::floor(number)) {
     Fail("is {}, but must be a whole number from 0", number);
+  }
   return static_cast<uint64_t>(number);
 }
 

@@ -107,8 +107,9 @@ std::vector<Json> ExportMesh(Document& document, const Json& original, const Mes
                              const MeshSource& source, const MeshLayout& layout) {
   const Json& primitives = original["primitives"];
   std::vector<std::map<uint32_t, std::vector<uint32_t>>> by_sheet(primitives.size());
-  for (uint32_t t = 0; t < mesh.triangles.size(); ++t)
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     by_sheet[source.primitive_of_triangle[t]][layout.SheetOf(t)].push_back(t);
+  }
 
   std::vector<Json> parts(layout.sheet_sizes.size(), original);
   for (Json& part : parts) part["primitives"].clear();

@@ -41,8 +41,9 @@ Lamp ReadLamp(const Element& light, const Transform& to_world) {
             .direction = Forward(to_world),
             .intensity = light["color"].Color(1) * light["intensity"].Within(0, 1e12F, 1)};
   // glTF forbids a range of 0, but exporters write it for "none".
-  if (const float range = light["range"].Within(0, std::numeric_limits<float>::max(), 0); range > 0)
+  if (const float range = light["range"].Within(0, std::numeric_limits<float>::max(), 0); range > 0) {
     lamp.range_m = range;
+  }
   const std::string type = light["type"].Text();
   if (type == "directional") {
     lamp.kind = LampKind::kSun;
@@ -102,8 +103,9 @@ class Importer {
     const std::vector<std::string_view> steps = absl::StrSplit(pointer, '/');
     size_t node = 0;
     if (steps.size() > 2 && steps[1] == "nodes" && absl::SimpleAtoi(steps[2], &node) &&
-        node < animated_.size())
+        node < animated_.size()) {
       animated_[node] = true;
+    }
   }
 
   std::vector<uint32_t> NodeList(const Element& list) const {
@@ -153,8 +155,9 @@ class Importer {
     const Element lights = root_.Extension("KHR_lights_punctual")["lights"];
     const Lamp lamp = ReadLamp(lights.At(use["light"].IndexInto(lights)), to_world);
     CheckReach(node, lamp.position);
-    if (lamp.kind != LampKind::kPoint && !(Length(lamp.direction) > 0))
+    if (lamp.kind != LampKind::kPoint && !(Length(lamp.direction) > 0)) {
       node.Fail("has a scale of 0, so its light has no direction");
+    }
     if (!IsBlack(lamp.intensity)) result_.scene.lamps.push_back(lamp);
   }
 
@@ -178,15 +181,17 @@ class Importer {
     }
     const KnownMesh& mesh = MeshAt(index);
     if (mesh.index == kNone) return;
-    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high})
+    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high}) {
       CheckReach(node, to_world.Point(corner.As<double>()));
+    }
     const Int3 tile = result_.scene.grid.TileAt(to_world.Point(mesh.bounds.Center().As<double>()));
     placed_.push_back({tile, {to_world, mesh.index}, std::move(source)});
   }
 
   static void CheckReach(const Element& node, DVec3 point) {
-    if (!IsFinite(point) || Length(point) > kFarthestM)
+    if (!IsFinite(point) || Length(point) > kFarthestM) {
       node.Fail("reaches farther from the origin than the limit of {} m", kFarthestM);
+    }
   }
 
   const KnownMesh& MeshAt(uint32_t index) {

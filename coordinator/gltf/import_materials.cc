@@ -84,11 +84,13 @@ Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv
   material.base_color_texture =
       ReadTexture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"],
                   material.alpha_mode == AlphaMode::kMask ? kLargestDataSide : kLargestColorSide, uv_sets);
-  if (material.Emits())
+  if (material.Emits()) {
     material.emission_texture = ReadTexture(source["emissiveTexture"], kLargestColorSide, uv_sets);
-  if (material.transmission > 0)
+  }
+  if (material.transmission > 0) {
     material.transmission_texture =
         ReadTexture(transmission["transmissionTexture"], kLargestDataSide, uv_sets);
+  }
   if (material.metallic > 0 && (material.transmission > 0 || metal_bounce_ < 1)) {
     material.metallic_texture = ReadTexture(pbr["metallicRoughnessTexture"], kLargestDataSide, uv_sets);
   }
@@ -102,9 +104,10 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
   const Element texture = root["textures"].At(info["index"].IndexInto(root["textures"]));
   const Element source =
       texture["source"] ? texture["source"] : texture.Extension("EXT_texture_webp")["source"];
-  if (!source)
+  if (!source) {
     texture.Fail(
         "has no PNG, JPEG or WebP image. Export the scene without KTX2 or other texture compression");
+  }
   TextureUse use{.image = ImageIndex(source, largest_side)};
 
   const Element transform = info.Extension("KHR_texture_transform");

@@ -39,8 +39,9 @@ class MeshReader {
     std::iota(indices.begin(), indices.end(), 0U);
     if (const Element reference = primitive["indices"]) {
       const Accessor& accessor = AccessorOf(reference);
-      if (accessor.Width() != 1 || accessor.component == Component::kFloat)
+      if (accessor.Width() != 1 || accessor.component == Component::kFloat) {
         reference.Fail("must name whole-number scalars");
+      }
       indices.resize(accessor.Count());
       for (size_t i = 0; i < indices.size(); ++i) {
         const double vertex = accessor.Stored(i)[0];
@@ -50,8 +51,9 @@ class MeshReader {
         indices[i] = static_cast<uint32_t>(vertex);
       }
     }
-    if (mode == kTriangleList && indices.size() % 3 != 0)
+    if (mode == kTriangleList && indices.size() % 3 != 0) {
       primitive.Fail("has {} corners, which is not a multiple of 3", indices.size());
+    }
     std::vector<Corners<uint32_t>> triangles;
     for (size_t i = 0; i + 2 < indices.size(); i += mode == kTriangleList ? 3 : 1) {
       Corners<uint32_t> corners = {indices[mode == kTriangleFan ? 0 : i], indices[i + 1], indices[i + 2]};
@@ -70,8 +72,9 @@ class MeshReader {
     const size_t vertex_count = AccessorOf(attributes["POSITION"]).Count();
     for (const std::string& name : names) {
       const size_t count = AccessorOf(attributes[name]).Count();
-      if (count != vertex_count)
+      if (count != vertex_count) {
         attributes[name].Fail("has {} values, but POSITION has {}", count, vertex_count);
+      }
     }
 
     // Primitives often share one large set of vertices, so each takes only those that it uses.
@@ -114,14 +117,16 @@ class MeshReader {
                  Convert convert) {
     if (!reference) return;
     const Accessor& accessor = AccessorOf(reference);
-    if (accessor.Width() < least_width || accessor.type[0] != 'V')
+    if (accessor.Width() < least_width || accessor.type[0] != 'V') {
       reference.Fail("must name VEC{} values, not {}", least_width, accessor.type);
+    }
     into.resize(first_vertex_);
     for (const uint32_t vertex : std::span(source_.source_vertex).subspan(first_vertex_)) {
       const Accessor::Value value = accessor.Get(vertex);
       const bool finite = std::ranges::all_of(value, [](double v) { return std::isfinite(v); });
-      if (!finite && tolerance == Tolerance::kStrict)
+      if (!finite && tolerance == Tolerance::kStrict) {
         reference.Fail("is not a finite number at vertex {}", vertex);
+      }
       into.push_back(finite ? convert(value) : T{});
     }
   }

@@ -34,8 +34,9 @@ void MoveMaterialsOffTexcoord1(Document& document) {
     }
   }
   bool moved = false;
-  for (Json& material : json["materials"])
+  for (Json& material : json["materials"]) {
     moved = (!with_second_set.empty() && Renumber(material, free_set)) || moved;
+  }
   if (!moved) return;
   for (Json* attributes : with_second_set) {
     // Sets must be numbered without gaps.

@@ -33,8 +33,9 @@ Chunks SplitGlb(std::string_view file) {
   if (!file.starts_with(glb::kMagic)) return {.json = file};
   const auto number_at = [&](size_t offset) { return Decode<uint32_t>(file.substr(offset, 4)); };
   if (file.size() < glb::kHeaderSize) throw InputError("the GLB header is cut short");
-  if (number_at(4) != glb::kVersion)
+  if (number_at(4) != glb::kVersion) {
     throw InputError("the GLB header gives version {}, but only 2 can be read", number_at(4));
+  }
   if (number_at(8) > file.size()) {
     throw InputError("the file is cut short: its GLB header gives {} bytes, but it has {}", number_at(8),
                      file.size());
@@ -43,8 +44,9 @@ Chunks SplitGlb(std::string_view file) {
   for (size_t at = glb::kHeaderSize; at + glb::kChunkHeaderSize <= number_at(8);) {
     const std::string_view kind = file.substr(at + 4, 4);
     const std::string_view data = file.substr(at + glb::kChunkHeaderSize, number_at(at));
-    if (data.size() < number_at(at))
+    if (data.size() < number_at(at)) {
       throw InputError("the GLB chunk at byte {} runs past the end of the file", at);
+    }
     if (kind == glb::kJsonChunk) chunks.json = data;
     if (kind == glb::kBinaryChunk) chunks.binary = data;
     at += glb::kChunkHeaderSize + data.size();
@@ -89,8 +91,9 @@ std::string ReadUri(const Element& element, const fs::path& folder) {
   const std::string uri = element.Text();
   if (uri.starts_with("data:")) {
     std::string bytes;
-    if (!absl::Base64Unescape(std::string_view(uri).substr(uri.find(',') + 1), &bytes))
+    if (!absl::Base64Unescape(std::string_view(uri).substr(uri.find(',') + 1), &bytes)) {
       element.Fail("is not valid base64");
+    }
     return bytes;
   }
   // Exporters on Windows write backslashes.
@@ -104,8 +107,9 @@ std::string ReadUri(const Element& element, const fs::path& folder) {
 
 void CheckSupported(const Element& root) {
   const Element version = root["asset"]["version"];
-  if (!version.Text().starts_with("2."))
+  if (!version.Text().starts_with("2.")) {
     version.Fail("is \"{}\", but only glTF 2 can be read", version.Text());
+  }
   for (const Element& required : root["extensionsRequired"].Items()) {
     if (std::ranges::count(kCompressions, required.Text()) > 0) {
       required.Fail("is {}, which is not supported. Export the scene without compression", required.Text());
@@ -117,8 +121,9 @@ void CheckSupported(const Element& root) {
   }
   for (const Element& mesh : root["meshes"].Items()) {
     for (const Element& primitive : mesh["primitives"].Items()) {
-      for (const std::string& name : primitive["attributes"].Keys())
+      for (const std::string& name : primitive["attributes"].Keys()) {
         primitive["attributes"][name].IndexInto(root["accessors"]);
+      }
     }
   }
 }
@@ -187,12 +192,14 @@ Document ReadDocument(const fs::path& file) {
     const uint32_t buffer = view["buffer"].IndexInto(root["buffers"]);
     const uint64_t offset = view["byteOffset"].Whole(0);
     const uint64_t end = offset + view["byteLength"].Whole();
-    if (end > buffers[buffer].size())
+    if (end > buffers[buffer].size()) {
       view.Fail("ends at byte {}, but buffers[{}] has {}", end, buffer, buffers[buffer].size());
+    }
     views.push_back(buffers[buffer].substr(offset, end - offset));
   }
-  for (const Element& accessor : root["accessors"].Items())
+  for (const Element& accessor : root["accessors"].Items()) {
     document.accessors.push_back(ReadAccessor(root, accessor, views));
+  }
   for (const Element& image : root["images"].Items()) {
     document.images.push_back(image["uri"]
                                   ? ReadUri(image["uri"], file.parent_path())

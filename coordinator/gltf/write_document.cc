@@ -29,8 +29,9 @@ void ForEachAccessorUse(Json& json, Visit visit) {
     if (parent.contains(key)) visit(parent[key], role);
   };
   const auto attributes = [&](Json& map) {
-    for (const auto& item : map.items())
+    for (const auto& item : map.items()) {
       visit(item.value(), item.key() == "POSITION" ? Role::kPosition : Role::kAttribute);
+    }
   };
   ForEachIn(json, "meshes", [&](Json& mesh) {
     ForEachIn(mesh, "primitives", [&](Json& primitive) {
@@ -123,8 +124,9 @@ class BinaryChunk {
 };
 
 std::string Word(size_t number) {
-  if (number > UINT32_MAX)
+  if (number > UINT32_MAX) {
     throw InputError("the scene with its lightmap UVs is larger than the 4 GiB that a .glb file can hold");
+  }
   return EncodeBytes(static_cast<uint32_t>(number));
 }
 

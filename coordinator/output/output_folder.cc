@@ -24,8 +24,9 @@ fs::path Prepare(const fs::path& folder, const fs::path& input) {
                      input.string());
   }
   fs::create_directories(folder, error);
-  if (error)
+  if (error) {
     throw InputError("{}: cannot be used as the output folder: {}", folder.string(), error.message());
+  }
   return folder;
 }
 
@@ -40,8 +41,9 @@ size_t EarlierPages(const fs::path& folder, bool has_checkpoint) {
     const Json manifest = fs::is_regular_file(folder / kManifest)
                               ? Json::parse(ReadFile(folder / kManifest), nullptr, false)
                               : Json();
-    if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances"))
+    if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances")) {
       refuse(kManifest);
+    }
     return manifest["pages"].size();
   }
   for (const std::string& name : {std::string(kScene), std::string(kPreview), PageName(0)}) {

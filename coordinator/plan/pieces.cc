@@ -51,8 +51,9 @@ void Split(std::span<Item> items, std::vector<std::vector<uint32_t>>& lists) {
     const auto median = key(items[items.size() / 2]);
     // The median's own piece goes to the upper side, unless that leaves the lower one empty.
     size_t upper = std::ranges::partition(items, [&](const Item& item) { return key(item) < median; }).size();
-    if (upper == items.size())
+    if (upper == items.size()) {
       upper = std::ranges::partition(items, [&](const Item& item) { return key(item) == median; }).size();
+    }
     if (upper > 0) {
       Split(items.first(items.size() - upper), lists);
       Split(items.last(upper), lists);

@@ -51,8 +51,9 @@ void SplitLongEdges(ImportedScene& imported, double longest_m) {
     const Transform& t = instance.to_world;
     stretch[instance.mesh] = Max(stretch[instance.mesh], {Length(t.x), Length(t.y), Length(t.z)});
   }
-  for (size_t m = 0; m < scene.meshes.size(); ++m)
+  for (size_t m = 0; m < scene.meshes.size(); ++m) {
     Split(scene.meshes[m], imported.meshes[m], stretch[m], longest_m);
+  }
 }
 
 }  // namespace bakefarm

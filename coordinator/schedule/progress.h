@@ -56,8 +56,9 @@ class Progress {
 
   void UpdateClock() {
     const Clock::time_point time = Clock::now();
-    if (!now_.stages.empty())
+    if (!now_.stages.empty()) {
       now_.stages.back().seconds += std::chrono::duration<double>(time - updated_).count();
+    }
     updated_ = time;
   }
 

@@ -53,8 +53,9 @@ class LayoutPlanner {
     atlas.texel_size_m = static_cast<float>(texel_size_m_);
     atlas.instances.resize(scene_.instances.size());
     for (Work& work : work_) {
-      for (const uint32_t instance : work.variant.instances)
+      for (const uint32_t instance : work.variant.instances) {
         atlas.instances[instance].layout = atlas.layouts.size();
+      }
       atlas.layouts.push_back(TakeLayout(work));
       result_.charts += atlas.layouts.back().sheet_of_chart.size();
     }
@@ -69,8 +70,10 @@ class LayoutPlanner {
   }
 
   void JudgeAuthoredUvs(Work& work) {
-    if (settings_.lightmap_uvs == UvPolicy::kUnwrap || scene_.meshes[work.mesh].authored_lightmap_uvs.empty())
+    if (settings_.lightmap_uvs == UvPolicy::kUnwrap ||
+        scene_.meshes[work.mesh].authored_lightmap_uvs.empty()) {
       return;
+    }
     TaskRequest request;
     pb::AuthoredUvTask& task = *request.task.mutable_authored_uv();
     task.set_mesh(request.Attach(Encode(MeshOf(work))));
@@ -171,8 +174,9 @@ class LayoutPlanner {
     for (uint32_t tile = 0; tile < tickets.size(); ++tile) {
       const auto packing = job_.Await<Packing>(tickets[tile]);
       const uint32_t first_page = atlas.pages.size();
-      for (const Placement& placement : packing.placements)
+      for (const Placement& placement : packing.placements) {
         atlas.placements.push_back({first_page + placement.page, placement.offset});
+      }
       for (const Int2 size : packing.page_sizes) atlas.pages.push_back({size, tile});
     }
   }

@@ -29,8 +29,9 @@ Baked::Baked(const std::filesystem::path& folder)
     for (size_t t = 0; t < mesh.triangles.size(); ++t) {
       Face face{WorldTriangle(imported.scene, instance, t), mesh.At(mesh.authored_lightmap_uvs, t),
                 entry["lightmap_index"]};
-      for (Vec2& uv : face.texels)
+      for (Vec2& uv : face.texels) {
         uv = (uv * Vec2{sx, sy} + Vec2{ox, oy}) * pages.at(face.page).Size().As<float>();
+      }
       if (instance.to_world.Mirrors()) {
         std::swap(face.corners[1], face.corners[2]);
         std::swap(face.texels[1], face.texels[2]);

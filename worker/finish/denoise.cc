@@ -58,9 +58,11 @@ void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light) {
   BlurLinked(flags, kBaseRadius, base);
   Image detail(light.rect);
   std::ranges::transform(light.cells, base.cells, detail.cells.begin(), Ratio);
-  if (std::ranges::all_of(
-          detail.cells, [](Rgb ratio) { return MaxComponent(Abs(ratio - Rgb::All(1))) < kNegligibleDetail; }))
+  if (std::ranges::all_of(detail.cells, [](Rgb ratio) {
+        return MaxComponent(Abs(ratio - Rgb::All(1))) < kNegligibleDetail;
+      })) {
     return;
+  }
   // The network darkens the border of an image, so that is kept away from the texels.
   Image framed(light.rect.Grown(kFrameTexels), Rgb::All(1));
   framed.Paste(detail);

@@ -101,8 +101,9 @@ class SeamFinder {
       const SeamPoint point{{on_page(a), on_page(b)}, length / static_cast<float>(count)};
       const bool joined =
           point.sides[0].page == point.sides[1].page && Length(point.sides[0].at - point.sides[1].at) < 0.25F;
-      if (!joined && !WallBetween(rays_, mapping_, AnchorBeside(a), AnchorBeside(b)))
+      if (!joined && !WallBetween(rays_, mapping_, AnchorBeside(a), AnchorBeside(b))) {
         points_.push_back(point);
+      }
     }
   }
 

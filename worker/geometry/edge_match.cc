@@ -16,8 +16,9 @@ std::optional<std::array<Vec2, 2>> SharedStretch(const Segment& a, const Segment
   const Vec3 along_a = a.to - a.from;
   const Vec3 along_b = b.to - b.from;
   const float facing = Dot(along_a, along_b);
-  if (facing >= 0 || Square(facing) < 0.98F * Dot(along_a, along_a) * Dot(along_b, along_b))
+  if (facing >= 0 || Square(facing) < 0.98F * Dot(along_a, along_a) * Dot(along_b, along_b)) {
     return std::nullopt;
+  }
 
   const Vec2 on_a{FractionAlong(a, b.to), FractionAlong(a, b.from)};
   const float tolerance = std::max(a.tolerance, b.tolerance);
@@ -40,8 +41,9 @@ std::optional<std::array<Vec2, 2>> SharedStretch(const Segment& a, const Segment
 std::vector<EdgeMatch> MatchEdges(std::span<const Segment> segments) {
   std::vector<Box> boxes;
   boxes.reserve(segments.size());
-  for (const Segment& s : segments)
+  for (const Segment& s : segments) {
     boxes.push_back(Box{Min(s.from, s.to), Max(s.from, s.to)}.Grown(s.tolerance));
+  }
   std::vector<EdgeMatch> matches;
   BoxTree(boxes).ForEachOverlap([&](uint32_t a, uint32_t b) {
     if (const auto stretch = SharedStretch(segments[a], segments[b])) matches.push_back({{a, b}, *stretch});

@@ -31,8 +31,9 @@ World::World(const Scene& scene) : grid(scene.grid), materials(scene.materials),
     const Frame frame(*this, tile.cell);
     placed.clear();
     turned.clear();
-    for (const Vec3 p : mesh.positions)
+    for (const Vec3 p : mesh.positions) {
       placed.push_back(frame.FromWorld(source.to_world.Point(p.As<double>())));
+    }
     for (const Vec3 n : mesh.normals) turned.push_back(source.to_world.Normal(n));
 
     for (size_t t = 0; t < mesh.triangles.size(); ++t) {

@@ -50,8 +50,9 @@ Lights::Lights(const Scene& scene, const World& world) : sky(scene.sky) {
   std::vector<LightBounds> bounds;
   bounds.reserve(tree_lamps.size());
   for (const Lamp& lamp : tree_lamps) bounds.push_back(BoundLamp(frame, lamp));
-  if (std::ranges::any_of(world.materials, &Material::Emits))
+  if (std::ranges::any_of(world.materials, &Material::Emits)) {
     light_of_triangle.resize(world.TriangleCount(), kNone);
+  }
   for (uint32_t triangle = 0; triangle < light_of_triangle.size(); ++triangle) {
     if (!world.MaterialOf(triangle).Emits()) continue;
     const LightBounds emitter = BoundEmitter(frame, triangle);

@@ -30,8 +30,9 @@ int Choose(std::span<const float> cdf, float& u) {
 
 Sky::Sky(Image radiance) : radiance_(std::move(radiance)), column_cdf_(radiance_.rect) {
   const auto [width, height] = radiance_.Size();
-  for (int y = 0; y <= height; ++y)
+  for (int y = 0; y <= height; ++y) {
     row_heights_.push_back(static_cast<float>(std::cos(std::numbers::pi * y / height)));
+  }
   const auto solid_angle = [&](int y) {
     return 2 * std::numbers::pi / width * (row_heights_[y] - row_heights_[y + 1]);
   };

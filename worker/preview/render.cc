@@ -16,8 +16,9 @@ Rgb Radiance(Rays& rays, const Sky& sky, const Mapping& mapping, const std::vect
     const Material& material = world.MaterialOf(hit.site.triangle);
     const Scattering scattering = Scatter(world, material, hit.site);
     const uint32_t page = mapping.triangles[hit.site.triangle].page;
-    if (page != kNone)
+    if (page != kNone) {
       radiance += passed * scattering.reflected * ReadBilinear(pages[page], mapping.PageUv(hit.site));
+    }
     if (material.Emits()) radiance += passed * Emission(world, material, hit.site);
     passed *= scattering.passed;
     if (IsBlack(passed)) return radiance;

@@ -46,8 +46,9 @@ void FilterHits(const RTCFilterFunctionNArguments* args) {
   const Query& query = Query::Of(*args);
   for (unsigned i = 0; i < args->N; ++i) {
     if (args->valid[i] == 0) continue;
-    if (!Stops(*query.world, SiteOf(*args, i), IsBack(args->ray, args->hit, args->N, i), query.accept))
+    if (!Stops(*query.world, SiteOf(*args, i), IsBack(args->ray, args->hit, args->N, i), query.accept)) {
       args->valid[i] = 0;
+    }
   }
 }
 

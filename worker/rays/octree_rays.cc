@@ -50,8 +50,9 @@ class Walk {
       const Vec3 exits = Max(corner_ * inverse_, (corner_ + half_tile * 2) * inverse_);
       const float exit = MinComponent(exits);
       octree_ = scene.At(cell);
-      if ((octree_ != nullptr && Descend(VtCode::Root(), enter, std::min(exit, leave))) || exit >= leave)
+      if ((octree_ != nullptr && Descend(VtCode::Root(), enter, std::min(exit, leave))) || exit >= leave) {
         return;
+      }
       const int axis = LargestAxis(-exits);
       cell[axis] += inverse_[axis] < 0 ? -1 : 1;
       enter = std::max(enter, exit);
@@ -108,8 +109,9 @@ Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
   Walk(frame_, ray, [&](std::span<const uint32_t> triangles, float exit) {
     for (const uint32_t triangle : triangles) {
       const Hit hit = IntersectTriangle(frame_, ray, triangle);
-      if (hit.distance < nearest.distance && Stops(frame_.GetWorld(), hit.site, hit.back, accept))
+      if (hit.distance < nearest.distance && Stops(frame_.GetWorld(), hit.site, hit.back, accept)) {
         nearest = hit;
+      }
     }
     // A hit beyond this voxel may yet be beaten by a triangle of the next.
     return nearest.distance <= exit;

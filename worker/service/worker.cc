@@ -62,8 +62,9 @@ void LeaseLoop(const std::stop_token& stop, const std::shared_ptr<grpc::Channel>
     pb::ExchangeResponse response;
     if (!coordinator.Exchange(&context, request, &response).ok()) return;
     request.Clear();
-    if (response.has_lease())
+    if (response.has_lease()) {
       *request.mutable_outcome() = Compute(coordinator, runner, *response.mutable_lease());
+    }
   }
 }
 

@@ -47,7 +47,6 @@ class Gatherer {
   // stratified as a whole, so their errors cancel when the denoiser averages them.
   GatherResult Run() && {
     const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
-
     const bool jitter = !lights_.tree.Empty() || lights_.sky.HasBrightParts();
     for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
       const Int2 texel = sums_.rect.low + FromMorton(code);
@@ -128,8 +127,9 @@ class Gatherer {
   void SortByDirection() {
     std::array<uint32_t, 2 * kDirectionSide * kDirectionSide + 1> starts{};
     cells_.clear();
-    for (const Sample& sample : samples_)
+    for (const Sample& sample : samples_) {
       ++starts[cells_.emplace_back(DirectionCell(sample.bounce.direction)) + 1];
+    }
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     order_.resize(samples_.size());
     first_rays_.resize(samples_.size());
@@ -172,8 +172,9 @@ CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_
   CacheBlock cache(sums.rect);
   for (size_t i = 0; i < cache.cells.size(); ++i) {
     const TexelFlags flags = survey.flags.cells[i];
-    if (flags.used && !flags.cut)
+    if (flags.used && !flags.cut) {
       cache.cells[i] = PackedRgb(light.cells[i] + survey.key_light.cells[i].Value());
+    }
   }
   return cache;
 }

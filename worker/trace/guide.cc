@@ -23,8 +23,9 @@ Guide::Guide(const GuideTally& tally) {
   });
   const float mean =
       std::reduce(density.cells.begin(), density.cells.end()) / static_cast<float>(density.cells.size());
-  for (float& value : density.cells)
+  for (float& value : density.cells) {
     value = std::isnormal(mean) ? kUniformShare + (1 - kUniformShare) * value / mean : 1;
+  }
 
   const auto normalise = [](Cdf& cdf) {
     for (float& value : cdf) value /= cdf.back();

@@ -22,12 +22,14 @@ inline ShadingPoint ShadingPointAt(const Frame& frame, const Site& site, bool ba
   const Vec3 geometric = frame.GetWorld().face_normals[site.triangle] * side;
   const float clearance = RoundingError(corners);
   const Vec3 position = on_face + geometric * clearance;
-  if (normals[0] == normals[1] && normals[0] == normals[2])
+  if (normals[0] == normals[1] && normals[0] == normals[2]) {
     return {position, normals[0] * side, geometric, {}, clearance};
+  }
   // Lifts the point onto each corner's tangent plane, and blends the three (Hanika, 2021).
   Corners<Vec3> lifts;
-  for (int c = 0; c < 3; ++c)
+  for (int c = 0; c < 3; ++c) {
     lifts[c] = normals[c] * side * std::max(0.0F, side * Dot(corners[c] - on_face, normals[c]));
+  }
   return {position, Normalize(Interpolate(normals, site.weights)) * side, geometric,
           Interpolate(lifts, site.weights), clearance};
 }

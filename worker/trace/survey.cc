@@ -72,8 +72,9 @@ class Surveyor {
       SetLink(texel, step, linked);
       // The wall runs through the cells on both sides of the link.
       const Int2 across{step.y, step.x};
-      if (!linked)
+      if (!linked) {
         Rect{texel - across, texel + step + across + Int2{1, 1}}.ForEach([&](Int2 p) { near_wall_[p] = 1; });
+      }
     }
   }
 

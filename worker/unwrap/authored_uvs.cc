@@ -45,8 +45,9 @@ uint32_t LabelIslands(const Mesh& mesh, const std::vector<Face>& faces,
       const auto shared = [&](int corner) {
         return std::ranges::count(others, same[mesh.triangles[f][corner]]) > 0;
       };
-      if (shared(n.edge) && shared(NextCorner(n.edge)))
+      if (shared(n.edge) && shared(NextCorner(n.edge))) {
         triangles[f].border_edges &= ~(1U << static_cast<uint32_t>(n.edge));
+      }
     }
   }
   return count;
@@ -62,8 +63,9 @@ bool IsUneven(const std::vector<Face>& faces, const MeshLayout& layout, double a
       return a > b * kMostDensitySpread || b > a * kMostDensitySpread;
     };
     bool uneven = off(std::sqrt(std::abs(SignedArea(uv))), std::sqrt(faces[f].area));
-    for (int c = 0; c < 3; ++c)
+    for (int c = 0; c < 3; ++c) {
       uneven = uneven || off(Length(uv[NextCorner(c)] - uv[c]), Length(p[NextCorner(c)] - p[c]));
+    }
     if (uneven) uneven_area += faces[f].area;
   }
   return uneven_area > kMostUnevenShare * area;

@@ -74,8 +74,9 @@ FlatChart Flatten(const std::vector<Face>& faces, std::span<const uint32_t> memb
   double projected_area = 0;
   for (const uint32_t member : members) {
     const Face& face = faces[member];
-    for (const Vec3 p : face.positions)
+    for (const Vec3 p : face.positions) {
       points.push_back({Dot(p - origin, basis.x), Dot(p - origin, basis.y)});
+    }
     area += face.area;
     projected_area += face.area * Dot(face.normal, axis);
   }

@@ -90,8 +90,9 @@ class PageBitmap {
 
   void Take(int y, int begin, int length) {
     const std::span<uint64_t> row = Row(y);
-    for (int x = begin; x < begin + length; ++x)
+    for (int x = begin; x < begin + length; ++x) {
       row[x / kWordBits] &= ~(uint64_t{1} << static_cast<unsigned>(x % kWordBits));
+    }
   }
 
   Int2 size_;

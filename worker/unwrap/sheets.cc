@@ -31,8 +31,9 @@ Shape ShapeOf(const Charts& charts, std::span<const uint32_t> members, Int2 size
   for (const uint32_t member : members) {
     ForEachFootprintRow(charts.triangles[member].uv, kReservedReach, {{}, size},
                         [&](int y, int begin, int end) {
-                          for (int row = y; row <= y + padding; ++row)
+                          for (int row = y; row <= y + padding; ++row) {
                             runs.push_back({row, begin, end - begin + padding});
+                          }
                         });
   }
   std::ranges::sort(runs, {}, [](const Shape::Run& run) { return std::pair(run.y, run.begin); });
