@@ -22,7 +22,6 @@ class Groups {
     for (const auto& [key, value] : entries) values_[next[key]++] = value;
   }
 
-  size_t KeyCount() const { return starts_.size() - 1; }
   std::span<const T> operator[](size_t key) const {
     return std::span(values_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
   }

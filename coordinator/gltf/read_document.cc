@@ -119,6 +119,10 @@ void CheckSupported(const Element& root) {
       required.Fail("is {}, which is not supported", required.Text());
     }
   }
+}
+
+// Of every mesh, as those that are not baked are still written back.
+void CheckAttributes(const Element& root) {
   for (const Element& mesh : root["meshes"].Items()) {
     for (const Element& primitive : mesh["primitives"].Items()) {
       for (const std::string& name : primitive["attributes"].Keys()) {
@@ -179,6 +183,7 @@ Document ReadDocument(const fs::path& file) {
   Document document{.json = ParseJson(chunks.json)};
   const Element root = document.Root();
   CheckSupported(root);
+  CheckAttributes(root);
 
   std::vector<std::string> external(root["buffers"].Count());
   std::vector<std::string_view> buffers;
