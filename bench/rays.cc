@@ -1,8 +1,8 @@
 // Traces the same million gather rays on both back ends, on one thread, and compares hits and speed.
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <chrono>
-#include <format>
 #include <iostream>
 
 #include "common/sampling/sobol.h"
@@ -68,7 +68,7 @@ void Compare(const std::filesystem::path& file) {
     if (a.hits[i].site.triangle == b.hits[i].site.triangle) continue;
     ++(std::abs(a.hits[i].distance - b.hits[i].distance) < 1e-3F ? ties : differences);
   }
-  std::cout << std::format("{:16} Embree {:5.2f}  octree {:5.2f} Mrays/s   {} ties, {} other differences\n",
+  std::cout << fmt::format("{:16} Embree {:5.2f}  octree {:5.2f} Mrays/s   {} ties, {} other differences\n",
                            file.stem().string(), a.million_rays_per_s, b.million_rays_per_s, ties,
                            differences);
 }

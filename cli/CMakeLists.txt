@@ -1,12 +1,19 @@
 bakefarm_add_layer(cli
   LAYERS coordinator worker
   SOURCES
+    bake_command.cc
+    commands.cc
     display.cc
+    ending.cc
+    farm_client.cc
+    farm_commands.cc
     flags.cc
+    service_commands.cc
     settings_file.cc
 )
-target_link_libraries(bakefarm_cli PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
-target_compile_definitions(bakefarm_cli PRIVATE BAKEFARM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bakefarm_cli PRIVATE absl::log_initialize CLI11::CLI11 tomlplusplus::tomlplusplus)
+# Nothing here needs speed, and CLI11 compiles far faster without it.
+target_compile_options(bakefarm_cli PRIVATE -O0)
 
 add_executable(bakefarm main.cc)
 target_link_libraries(bakefarm PRIVATE bakefarm_cli)

@@ -2,30 +2,41 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "coordinator/bake.h"
+#include "proto/job_api.pb.h"
 
 namespace bakefarm {
 
 // Shows progress on standard error: a bar on a terminal, and otherwise a plain line now and then.
 class ProgressDisplay {
  public:
-  explicit ProgressDisplay(std::optional<int> terminal_columns) : columns_(terminal_columns) {}
+  explicit ProgressDisplay(bool quiet);
 
-  // The text to print now, which may be none.
-  std::string Update(const ProgressSnapshot& progress);
-  // The text that takes the bar away.
-  std::string Clear() const { return columns_ ? "\r\x1b[K" : ""; }
+  void Update(const v1::Progress& progress);
+  // Prints a line above the bar, unless it printed the same one last.
+  void Say(const std::string& line);
+  // Takes the bar away.
+  void Clear() const;
 
  private:
+  bool quiet_;
   std::optional<int> columns_;
-  size_t stages_printed_ = 0;
+  int stages_printed_ = 0;
   double last_line_seconds_ = 0;
+  std::string last_said_;
 };
 
-std::string Summary(const BakeRequest& request, const BakeReport& report, const ProgressSnapshot& progress);
-std::string StatsJson(const BakeReport& report, const ProgressSnapshot& progress);
+// The lines that follow "Baked ...".
+std::string Summary(const v1::Report& report, const v1::Progress& progress);
+// Each note and finding, on a line of its own.
+std::string Remarks(const v1::Report& report);
+std::string StatsJson(const v1::Report& report, const v1::Progress& progress);
+std::string JsonLine(const google::protobuf::Message& message);
 
+// Aligns columns. The first row is the heading.
+std::string Table(const std::vector<std::vector<std::string>>& rows);
+std::string DurationText(double seconds);
 // Control characters in a name from a scene must not drive the user's terminal.
 std::string Printable(std::string text);
 

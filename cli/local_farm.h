@@ -1,22 +1,32 @@
 #pragma once
 
-#include "coordinator/schedule/scheduler.h"
-#include "coordinator/schedule/worker_server.h"
+#include "coordinator/schedule/memory_queue.h"
+#include "coordinator/service/rpc_server.h"
+#include "coordinator/service/worker_service.h"
 #include "worker/service/worker.h"
 
 namespace bakefarm {
 
-// A coordinator and one worker in this process, joined by gRPC's in-process channel.
+// A scheduler and one worker in this process, joined by gRPC's in-process channel.
 class LocalFarm {
  public:
-  explicit LocalFarm(int threads) : server_(scheduler_), worker_(server_.InProcessChannel(), threads) {}
+  explicit LocalFarm(int threads) {
+    service_.SetServing(true);
+    worker_.emplace(link_, threads, nullptr);
+  }
 
   Scheduler& GetScheduler() { return scheduler_; }
 
  private:
-  Scheduler scheduler_;
-  WorkerServer server_;
-  Worker worker_;
+  // Its worker cannot be lost, only suspended along with the rest of the process.
+  static constexpr Duration kLease = std::chrono::hours(24);
+
+  MemoryQueue queue_;
+  Scheduler scheduler_{queue_, kLease};
+  WorkerService service_{scheduler_};
+  RpcServer server_{{&service_}};
+  Link link_{server_.InProcessChannel()};
+  std::optional<Worker> worker_;
 };
 
 }  // namespace bakefarm

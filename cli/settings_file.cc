@@ -1,14 +1,12 @@
 #include "cli/settings_file.h"
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <toml++/toml.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-
 #include "common/errors.h"
+#include "common/settings/schema.h"
+#include "common/system/files.h"
 
 namespace bakefarm {
 namespace {
@@ -22,48 +20,49 @@ std::string FlagText(const toml::node& value) {
                          [](std::string* out, const toml::node& item) { *out += FlagText(item); });
   }
   if (const auto* text = value.as_string()) return text->get();
-  if (const auto* whole = value.as_integer()) return std::format("{}", whole->get());
-  if (const auto* real = value.as_floating_point()) return std::format("{}", real->get());
-  if (const auto* flag = value.as_boolean()) return std::format("{}", flag->get());
-  throw CLI::ValidationError("a setting must be a number, a string, true, false or a list");
+  if (const auto* whole = value.as_integer()) return fmt::format("{}", whole->get());
+  if (const auto* real = value.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* flag = value.as_boolean()) return fmt::format("{}", flag->get());
+  throw InputError("must be a number, a string, true, false or a list");
 }
 
-void Apply(const std::string& key, const toml::node& value, const fs::path& folder, CLI::App& command) {
-  CLI::Option* option = command.get_option_no_throw("--" + absl::StrReplaceAll(key, {{"_", "-"}}));
-  // The flags with no group of their own say what to bake, not how.
-  if (option == nullptr || option->get_group() == command.get_help_ptr()->get_group() ||
-      key.starts_with("no_") || key.starts_with("no-")) {
-    throw CLI::ValidationError(std::format("there is no setting \"{}\"", key));
-  }
-  const auto given = [](const CLI::Option* flag) { return flag->count() > 0; };
-  if (given(option)) return;
-  for (const CLI::Option* rival : option->get_excludes()) {
-    if (given(rival)) {
-      throw CLI::ValidationError(std::format("{} cannot be used with {}", key, rival->get_name()));
-    }
+void SetValue(schema::Message& message, const schema::Field& field, const toml::node& value,
+              const fs::path& folder) {
+  if (field.is_repeated() && value.is_array()) {
+    for (const toml::node& item : *value.as_array()) SetValue(message, field, item, folder);
+    return;
   }
   const std::string text = FlagText(value);
-  const bool is_path = option->get_type_name().ends_with("FILE") && fs::path(text).has_extension() &&
-                       !absl::StrContains(text, ',');
-  option->add_result(is_path ? (folder / text).string() : text)->run_callback();
+  const bool is_path = value.is_string() && schema::IsPath(field, text);
+  schema::Set(message, field, is_path ? (folder / absl::StrReplaceAll(text, {{"\\", "/"}})).string() : text);
+}
+
+void ReadTable(const toml::table& table, const fs::path& file, schema::Message& message) {
+  for (const auto& [key, value] : table) {
+    const std::string place = fmt::format("{}:{}", file.string(), key.source().begin.line);
+    const schema::Field& field =
+        Blaming(place, [&]() -> const schema::Field& { return schema::Find(message, key.str()); });
+    if (field.message_type() != nullptr && value.is_array_of_tables()) {
+      for (const toml::node& item : *value.as_array()) {
+        ReadTable(*item.as_table(), file, *message.GetReflection()->AddMessage(&message, &field));
+      }
+    } else {
+      Blaming(fmt::format("{}: {}", place, key.str()),
+              [&] { SetValue(message, field, value, file.parent_path()); });
+    }
+  }
 }
 
 }  // namespace
 
-void ApplySettingsFile(const fs::path& file, CLI::App& command) {
-  toml::table table;
+Settings ReadSettingsFile(const fs::path& file) {
+  Settings settings;
   try {
-    table = toml::parse_file(file.string());
+    ReadTable(toml::parse(ReadUsersFile(file)), file, settings);
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
   }
-  for (const auto& [key, value] : table) {
-    try {
-      Apply(std::string(key.str()), value, file.parent_path(), command);
-    } catch (const CLI::ParseError& error) {
-      throw InputError("{}:{}: {}", file.string(), key.source().begin.line, error.what());
-    }
-  }
+  return settings;
 }
 
 }  // namespace bakefarm

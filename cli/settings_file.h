@@ -2,14 +2,11 @@
 
 #include <filesystem>
 
-namespace CLI {
-class App;
-}
+#include "common/settings/settings.h"
 
 namespace bakefarm {
 
-// Gives each flag that the command line left out the value of its key in a TOML file, where the key of
-// --texel-size is texel_size. Throws InputError, naming the line.
-void ApplySettingsFile(const std::filesystem::path& file, CLI::App& command);
+// Reads TOML. Its paths are relative to the file. Throws InputError, naming the line.
+Settings ReadSettingsFile(const std::filesystem::path& file);
 
 }  // namespace bakefarm

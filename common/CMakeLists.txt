@@ -1,12 +1,25 @@
 bakefarm_add_layer(common
+  LAYERS proto
   SOURCES
     blob/blob.cc
+    blob/sha256.cc
     image/image_codec.cc
+    monitor/log.cc
+    monitor/metrics.cc
+    net/address.cc
+    net/http_server.cc
+    net/link.cc
+    net/security.cc
     scene/mesh.cc
     scene/scene.cc
+    settings/schema.cc
+    settings/settings.cc
+    settings/values.cc
     system/files.cc
     system/process.cc
 )
 target_link_libraries(bakefarm_common
-  PUBLIC absl::flat_hash_map absl::strings
-  PRIVATE OpenImageIO::OpenImageIO ${XXHASH_LIBRARY})
+  PUBLIC absl::flat_hash_map absl::strings absl::time fmt::fmt prometheus-cpp::core
+  PRIVATE httplib::httplib nlohmann_json::nlohmann_json OpenImageIO::OpenImageIO OpenSSL::Crypto spdlog::spdlog
+          ${XXHASH_LIBRARY})
+target_compile_options(bakefarm_common PRIVATE -O2)

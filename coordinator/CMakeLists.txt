@@ -4,6 +4,12 @@ bakefarm_add_layer(coordinator
     bake.cc
     checkpoint/checkpoint.cc
     checkpoint/segment.cc
+    farm/data_folder.cc
+    farm/job_board.cc
+    farm/job_record.cc
+    farm/job_run.cc
+    farm/job_supervisor.cc
+    farm/upload_store.cc
     gltf/accessor.cc
     gltf/element.cc
     gltf/export.cc
@@ -14,20 +20,38 @@ bakefarm_add_layer(coordinator
     gltf/material_uvs.cc
     gltf/read_document.cc
     gltf/write_document.cc
+    import/file_source.cc
+    import/load_scene.cc
+    output/bake_files.cc
+    output/draft.cc
+    output/manifest.cc
     output/output_folder.cc
     output/tone_map.cc
     plan/density.cc
     plan/pieces.cc
-    plan/sample_plan.cc
     plan/subdivide.cc
     plan/variants.cc
+    redis/connection.cc
+    redis/job_mirror.cc
+    redis/leader_lease.cc
+    redis/stream_queue.cc
+    schedule/backlog.cc
     schedule/job.cc
+    schedule/memory_queue.cc
+    schedule/progress.cc
+    schedule/roster.cc
     schedule/scheduler.cc
-    schedule/worker_server.cc
+    service/coordinator.cc
+    service/job_service.cc
+    service/rpc_server.cc
+    service/worker_service.cc
+    stages/export_stage.cc
     stages/finishing_stage.cc
     stages/layout_stage.cc
     stages/lighting_stage.cc
-    stages/preview_stage.cc
     stages/shared_scene.cc
 )
-target_link_libraries(bakefarm_coordinator PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(bakefarm_coordinator
+  PUBLIC nlohmann_json::nlohmann_json
+  PRIVATE gRPC::grpc++_reflection hiredis::hiredis)
+target_compile_options(bakefarm_coordinator PRIVATE -O2)

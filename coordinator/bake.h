@@ -1,38 +1,27 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <stop_token>
-#include <string>
-#include <vector>
-
-#include "common/settings.h"
-#include "coordinator/schedule/progress.h"
-#include "coordinator/schedule/scheduler.h"
+#include "coordinator/import/load_scene.h"
+#include "coordinator/output/draft.h"
+#include "coordinator/output/output_folder.h"
+#include "coordinator/schedule/job.h"
 
 namespace bakefarm {
 
-struct BakeRequest {
-  std::filesystem::path scene;
-  std::filesystem::path output;
-  Settings settings;
+// A bake, as other threads see it.
+struct LiveBake {
+  LiveBake() { controls.progress.BeginStage("import", 0.01, 1); }
+
+  JobControls controls;
+  Draft draft;
 };
 
-struct BakeReport {
-  uint64_t instances = 0;
-  uint64_t triangles = 0;
-  uint64_t charts = 0;
-  uint64_t buried_charts = 0;
-  uint64_t pages = 0;
-  uint64_t texels = 0;
-  double texel_size_m = 0;
-  double samples_per_texel = 0;
-  std::vector<std::string> notes;
-};
+// Bakes a scene on a scheduler's workers, or resumes it from its checkpoint. Throws InputError if the scene
+// or the settings are at fault, and Cancelled if it is stopped.
+v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
+                OutputFolder& output, Scheduler& scheduler, LiveBake& live);
 
-// Runs a bake from start to finish on a scheduler's workers, or resumes it. Throws InputError if the
-// request is at fault, and Cancelled if it is stopped.
-BakeReport Bake(const BakeRequest& request, Scheduler& scheduler, Progress& progress,
-                const std::stop_token& stop);
+// The same for a file of this machine, with the checkpoint in the output folder.
+v1::Report BakeFile(const std::filesystem::path& scene, const Settings& settings,
+                    const std::filesystem::path& folder, Scheduler& scheduler, LiveBake& live);
 
 }  // namespace bakefarm

@@ -92,9 +92,7 @@ Json SceneBuilder::AddTexture(const ByteImage& image) {
 }
 
 void SceneBuilder::Save(const std::filesystem::path& file) const {
-  FileTransaction transaction(std::filesystem::absolute(file).parent_path());
-  transaction.Stage(file.filename().string(), gltf::EncodeGlb(document_));
-  transaction.Commit();
+  ReplaceFile(file, gltf::EncodeGlb(document_));
 }
 
 }  // namespace bakefarm::examples

@@ -4,8 +4,9 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 target_include_directories(bakefarm_proto SYSTEM PUBLIC ${generated})
 target_compile_options(bakefarm_proto PRIVATE -O1 -w)
+set(protoc protobuf::protoc -I ${PROJECT_SOURCE_DIR} -I ${Protobuf_DIR}/../../../include)
 
-foreach(name checkpoint tasks worker_api)
+foreach(name checkpoint job_api report settings tasks worker_api)
   set(outputs ${generated}/proto/${name}.pb.cc)
   set(plugin)
   if(name MATCHES "_api$")
@@ -15,7 +16,7 @@ foreach(name checkpoint tasks worker_api)
   list(TRANSFORM outputs REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
   add_custom_command(
     OUTPUT ${outputs} ${headers}
-    COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out=${generated} ${plugin} proto/${name}.proto
+    COMMAND ${protoc} --cpp_out=${generated} ${plugin} proto/${name}.proto
     DEPENDS ${name}.proto
     VERBATIM)
   target_sources(bakefarm_proto PRIVATE ${outputs})

@@ -1,22 +1,26 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-add_executable(bakefarm_tests
-  support/baked.cc
-  support/program.cc
-  bake_test.cc
-  checkpoint_test.cc
-  closed_form_test.cc
-  gltf_test.cc
-  lights_test.cc
-  maths_test.cc
-  program_test.cc
-  rays_test.cc
-  unwrap_test.cc)
+add_executable(bakefarm_tests)
+target_sources(bakefarm_tests
+  PRIVATE
+    bake_test.cc
+    checkpoint_test.cc
+    closed_form_test.cc
+    gltf_test.cc
+    lights_test.cc
+    maths_test.cc
+    program_test.cc
+    rays_test.cc
+    support/baked.cc
+    support/program.cc
+    unwrap_test.cc
+)
+bakefarm_compile_by_folder(bakefarm_tests)
 target_include_directories(bakefarm_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bakefarm_tests PRIVATE bakefarm_cli bakefarm_examples GTest::gtest_main)
 # The tests' own code needs no speed, and compiles far faster without it.
-target_compile_options(bakefarm_tests PRIVATE -O1)
+target_compile_options(bakefarm_tests PRIVATE -O0)
 target_compile_definitions(bakefarm_tests PRIVATE
   BAKEFARM_PROGRAM="$<TARGET_FILE:bakefarm>"
   BAKEFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

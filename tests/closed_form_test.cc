@@ -37,7 +37,7 @@ Geometry Ceiling(Vec3 low, Vec3 high) { return Quad(low, {high.x - low.x, 0, 0},
 
 struct Variation {
   const char* name;
-  RayBackEnd rays;
+  v1::Rays rays;
   bool turned;
 };
 
@@ -51,9 +51,9 @@ class ClosedForm : public testing::TestWithParam<Variation> {
       scene.GetDocument().json["nodes"][0]["matrix"] = {x.x, x.y, x.z, 0, y.x, y.y, y.z, 0,
                                                         z.x, z.y, z.z, 0, t.x, t.y, t.z, 1};
     }
-    settings.sky = sky;
-    settings.texel_size_m = texel_size_m;
-    settings.rays = GetParam().rays;
+    settings.set_sky(fmt::format("{},{},{}", sky.x, sky.y, sky.z));
+    settings.set_texel_size(texel_size_m);
+    settings.set_rays(GetParam().rays);
     baked_.push_back(Baked::From(scene, settings));
   }
 
@@ -72,7 +72,7 @@ class ClosedForm : public testing::TestWithParam<Variation> {
       const Rgb want = expected(point);
       const Rgb got = LightAt(point, normal);
       const float error = Brightness(Abs(got - want)) / (Brightness(want) + darkness);
-      ASSERT_LE(error, 5 * tolerance) << std::format("at ({}, {}, {}): {} for {}", point.x, point.y, point.z,
+      ASSERT_LE(error, 5 * tolerance) << fmt::format("at ({}, {}, {}): {} for {}", point.x, point.y, point.z,
                                                      Brightness(got), Brightness(want));
       mean_error += error / kPoints;
     }
@@ -92,9 +92,9 @@ class ClosedForm : public testing::TestWithParam<Variation> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, ClosedForm,
-                         testing::Values(Variation{"Embree", RayBackEnd::kEmbree, false},
-                                         Variation{"Octree", RayBackEnd::kOctree, false},
-                                         Variation{"TurnedAndFar", RayBackEnd::kEmbree, true}),
+                         testing::Values(Variation{"Embree", v1::RAYS_EMBREE, false},
+                                         Variation{"Octree", v1::RAYS_OCTREE, false},
+                                         Variation{"TurnedAndFar", v1::RAYS_EMBREE, true}),
                          [](const auto& test) { return test.param.name; });
 
 TEST_P(ClosedForm, GlowingPanelsNearAndTinyLeaveNoSpecks) {
@@ -116,7 +116,7 @@ TEST_P(ClosedForm, AGlowingRoomSumsEveryBounceWithOrWithoutTheCache) {
   scene.Add("room", Flipped(Cuboid({-2, 0, -2}, {2, 3, 2})), Glowing(kWhite, kWhite * 0.9F));
   scene.Add("block", Cuboid({0.3F, 0.4F, 0.2F}, {1.2F, 1, 0.9F}), Glowing(kWhite, kWhite * 0.9F));
   for (const bool cache : {true, false}) {
-    settings.bounce_cache = cache;
+    settings.set_bounce_cache(cache);
     Bake(cache ? 0.1 : 0.3);
     ExpectLight({-2, 0, -2}, {2, 0, 2}, kUp, kWhite * 10, 0.015F);  // 1 / (1 - 0.9)
     ExpectLight({0.3F, 0.4F, 0.2F}, {1.2F, 0.4F, 0.9F}, -kUp, kWhite * 10, 0.015F);
@@ -124,7 +124,7 @@ TEST_P(ClosedForm, AGlowingRoomSumsEveryBounceWithOrWithoutTheCache) {
 }
 
 TEST_P(ClosedForm, ALowSunThrowsAShadowAcrossTiles) {
-  settings.voxel_size_m = 0.5;
+  settings.set_voxel_size(0.5);
   scene.Add("ground", Quad({-600, 0, -20}, {0, 0, 40}, {1200, 0, 0}), Matte(kBlack));
   scene.Add("tower", Cuboid({-590, -1, -10}, {-580, 100, 10}), Matte(kBlack));
   scene.AddSun(100, {9, -1, 0});
@@ -324,7 +324,7 @@ TEST_P(ClosedForm, BouncesTakeTheProductOfFactorTextureAndVertexColour) {
   scene.AddSun(kPi, -kUp);
   const Rgb albedo = Rgb{1, SrgbToLinear(188.0F / 255), 0.5F} * 0.8F;
   for (const float metal_bounce : {1.0F, 0.0F}) {
-    settings.metal_bounce = metal_bounce;
+    settings.set_metal_bounce(metal_bounce);
     Bake(0.5);
     ExpectLight({0.001F, 0.5F, 0.001F}, {0.019F, 0.5F, 0.019F}, -kUp, albedo * (0.5F + metal_bounce / 2),
                 0.015F);

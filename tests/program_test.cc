@@ -71,7 +71,7 @@ class Command : public testing::Test {
 TEST_F(Command, AnyNumberOfThreadsGivesTheSameBytes) {
   Bake("one", {"--threads", "1"});
   Bake("three", {"--threads", "3"});
-  EXPECT_EQ(Outputs("one").size(), 4U);
+  EXPECT_EQ(Outputs("one").size(), 5U);
   EXPECT_EQ(Outputs("one"), Outputs("three"));
   EXPECT_EQ(last.messages.find('\r'), std::string::npos) << "piped progress must be plain lines";
 }

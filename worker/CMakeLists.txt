@@ -16,6 +16,7 @@ bakefarm_add_layer(worker
     rays/embree_rays.cc
     rays/octree.cc
     rays/octree_rays.cc
+    service/blob_cache.cc
     service/task_runner.cc
     service/worker.cc
     trace/block_raster.cc
@@ -23,6 +24,7 @@ bakefarm_add_layer(worker
     trace/first_bounces.cc
     trace/gather.cc
     trace/guide.cc
+    trace/sample_plan.cc
     trace/survey.cc
     unwrap/adjacency.cc
     unwrap/authored_uvs.cc

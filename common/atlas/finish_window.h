@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "common/atlas/texels.h"
+#include "common/image/image_codec.h"
 
 namespace bakefarm {
 
@@ -13,12 +14,19 @@ struct FinishWindow {
   Rect output;
   Grid<TexelFlags> flags;
   Grid<PackedRgb> key_light;
-  BlockSums sums;
+  Grid<PackedSums> sums;
   Denoiser denoiser = Denoiser::kFull;
 
   static auto Fields(auto& self) {
     return std::tie(self.output, self.flags, self.key_light, self.sums, self.denoiser);
   }
+};
+
+struct FinishedTexels {
+  Image light;
+  ByteImage inspection;  // As docs/output.md describes it.
+
+  static auto Fields(auto& self) { return std::tie(self.light, self.inspection); }
 };
 
 }  // namespace bakefarm

@@ -2,6 +2,7 @@
 
 // What is known about each texel of a block. All light is irradiance / pi.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <tuple>
@@ -66,6 +67,18 @@ struct TexelSums {
 
   Rgb Mean() const { return count == 0 ? Rgb{} : (direct + indirect) / count; }
   float MeanSquare() const { return count == 0 ? 0 : squares / count; }
+  // The standard error of the mean, relative to all the light that the texel has.
+  float Noise(Rgb key_light) const {
+    const float variance = MeanSquare() - Square(Brightness(Mean()));
+    return variance > 0 && count > 1
+               ? std::min(1.0F, std::sqrt(variance / (count - 1)) / Brightness(Mean() + key_light))
+               : 0;
+  }
+
+  TexelSums operator*(float weight) const {
+    return {direct * weight, indirect * weight,  squares * weight,
+            count * weight,  back_hits * weight, aimed * weight};
+  }
 };
 
 using BlockSums = Grid<TexelSums>;
@@ -73,66 +86,80 @@ using BlockSums = Grid<TexelSums>;
 // How many samples each texel of a block takes in one pass: 0, or a power of two.
 using SampleCounts = Grid<uint16_t>;
 
-// The sums of one texel in one pass, packed for the checkpoint.
-class PassSums {
+// A texel's sums, packed to be stored and sent.
+class PackedSums {
  public:
-  PassSums() = default;
-  explicit PassSums(const TexelSums& sums)
-      : direct_(sums.direct),
-        indirect_(sums.indirect),
-        squares_(sums.squares),
-        count_(static_cast<uint16_t>(sums.count)),
-        back_share_(ToByte(sums.back_hits / sums.count)),
-        aimed_share_(sums.aimed > 0 ? ToByte(sums.aimed / Brightness(sums.direct)) : 0) {}
-
-  // The earlier samples then count for `earlier_weight` of what they did.
-  void AddTo(TexelSums& sums, float earlier_weight) const {
-    const auto count = static_cast<float>(count_);
-    const auto share = [](uint8_t byte) { return static_cast<float>(byte) / 255; };
-    sums = {sums.direct * earlier_weight + direct_.Value(),
-            sums.indirect * earlier_weight + indirect_.Value(),
-            sums.squares * earlier_weight + squares_,
-            sums.count * earlier_weight + count,
-            sums.back_hits * earlier_weight + count * share(back_share_),
-            sums.aimed * earlier_weight + Brightness(direct_.Value()) * share(aimed_share_)};
+  PackedSums() = default;
+  explicit PackedSums(const TexelSums& sums) {
+    if (sums.count == 0) return;
+    direct_ = PackedRgb(sums.direct / sums.count);
+    indirect_ = PackedRgb(sums.indirect / sums.count);
+    mean_square_ = std::min(sums.MeanSquare(), 1e30F);
+    quarter_count_ = static_cast<uint16_t>(std::min(4 * sums.count + 0.5F, 65535.0F));
+    back_share_ = ToByte(sums.back_hits / sums.count);
+    aimed_share_ = sums.aimed > 0 ? ToByte(sums.aimed / Brightness(sums.direct)) : 0;
   }
 
+  TexelSums Unpacked() const {
+    const float count = static_cast<float>(quarter_count_) / 4;
+    const auto share = [](uint8_t byte) { return static_cast<float>(byte) / 255; };
+    const Rgb direct = direct_.Value() * count;
+    return {direct, indirect_.Value() * count,  mean_square_ * count,
+            count,  count * share(back_share_), Brightness(direct) * share(aimed_share_)};
+  }
+  bool IsSound() const { return direct_.IsSound() && indirect_.IsSound() && std::isfinite(mean_square_); }
+
  private:
-  PackedRgb direct_, indirect_;
-  float squares_ = 0;
-  uint16_t count_ = 0;
+  PackedRgb direct_, indirect_;  // Means, so that rounding the count does not change them.
+  float mean_square_ = 0;
+  uint16_t quarter_count_ = 0;
   uint8_t back_share_ = 0;
   uint8_t aimed_share_ = 0;
 };
 
+inline BlockSums Unpacked(const Grid<PackedSums>& packed) {
+  BlockSums sums(packed.rect);
+  std::ranges::transform(packed.cells, sums.cells.begin(), &PackedSums::Unpacked);
+  return sums;
+}
+
 // A rough lightmap in which paths end. A texel that cannot be trusted has no value.
 using CacheBlock = Grid<PackedRgb>;
 
-struct BounceCache {
-  std::vector<Grid<PackedRgb>> pages;
+// The bounce cache of one tile.
+struct TileCache {
+  uint32_t first_page = 0;
+  std::vector<CacheBlock> pages;
 
-  static auto Fields(auto& self) { return std::tie(self.pages); }
+  static auto Fields(auto& self) { return std::tie(self.first_page, self.pages); }
 };
+
+inline constexpr size_t kMostCachedTiles = 12;  // That one task reads.
 
 // For each patch of a block, the sum of the squared light that has come through each bin of directions.
 inline constexpr int kGuideSide = 8;
 using GuideTally = std::array<float, size_t{kGuideSide} * kGuideSide>;
 
-struct GatherResult {
-  uint64_t rays = 0;
-  std::vector<PassSums> texels;    // Row by row, for those that took samples.
-  CacheBlock cache;                // From all samples so far. Empty unless asked for.
-  std::vector<GuideTally> guides;  // Likewise from all samples so far.
+// What a block's samples have shown so far.
+struct BlockLight {
+  // For the coordinator, so that it need not look at the texels.
+  struct Summary {
+    uint64_t rays = 0;  // Of the last pass.
+    float texels = 0;   // That are used.
+    float samples = 0;
+    float noise = 0;  // The sum of the texels' relative standard errors.
+    float brightest = 0;
+  };
 
-  static auto Fields(auto& self) { return std::tie(self.rays, self.texels, self.cache, self.guides); }
-};
+  Summary summary;
+  std::vector<float> levels;  // The brightness of some of the lit texels.
+  Grid<PackedSums> sums;
+  CacheBlock cache;  // Empty unless asked for.
+  std::vector<GuideTally> guides;
 
-inline void Merge(const std::vector<PassSums>& pass, const SampleCounts& counts, float earlier_weight,
-                  BlockSums& into) {
-  size_t next = 0;
-  for (size_t i = 0; i < counts.cells.size(); ++i) {
-    if (counts.cells[i] > 0) pass.at(next++).AddTo(into.cells[i], earlier_weight);
+  static auto Fields(auto& self) {
+    return std::tie(self.summary, self.levels, self.sums, self.cache, self.guides);
   }
-}
+};
 
 }  // namespace bakefarm

@@ -3,7 +3,9 @@
 #include <absl/strings/escaping.h>
 #include <xxhash.h>
 
+#include <fmt/format.h>
 #include <iterator>
+#include <random>
 
 namespace bakefarm {
 
@@ -14,5 +16,12 @@ Digest DigestOf(std::string_view bytes) {
 }
 
 std::string ToHex(const Digest& digest) { return absl::BytesToHexString(digest); }
+
+std::string RandomHex(size_t digits) {
+  std::random_device random;
+  std::string hex;
+  while (hex.size() < digits) hex += fmt::format("{:08x}", random());
+  return hex.substr(0, digits);
+}
 
 }  // namespace bakefarm

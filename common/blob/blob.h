@@ -11,6 +11,8 @@ using Digest = std::string;
 
 Digest DigestOf(std::string_view bytes);
 std::string ToHex(const Digest& digest);
+// For names that must not repeat.
+std::string RandomHex(size_t digits);
 
 // Immutable bytes, named by their content. Copies share the bytes.
 class Blob {

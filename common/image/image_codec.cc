@@ -14,13 +14,17 @@ namespace {
 
 constexpr int kMaxImageSide = 16384;
 
-// `name` is a file's, or with `memory`, a format's.
-std::unique_ptr<OIIO::ImageInput> Open(const std::string& name, OIIO::Filesystem::IOProxy* memory) {
+// Only from memory, and only in known formats: some of OpenImageIO's readers open files that an image names.
+std::unique_ptr<OIIO::ImageInput> Open(std::string_view bytes, OIIO::Filesystem::IOMemReader& memory) {
+  const std::string name(ImageFormat(bytes));
+  if (name == "ktx2") throw InputError("cannot be decoded: it is KTX2. Export it as PNG, JPEG or WebP");
+  if (name.empty())
+    throw InputError("cannot be decoded: it is not PNG, JPEG, WebP, EXR, HDR, TIFF, TGA, BMP, DDS or PSD");
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
   auto input = OIIO::ImageInput::create(name);
   if (!input) throw InputError("cannot be decoded: {}", OIIO::geterror());
-  if (memory != nullptr) input->set_ioproxy(memory);
+  input->set_ioproxy(&memory);
   OIIO::ImageSpec spec;
   if (!input->open(name, spec, config)) throw InputError("cannot be decoded: {}", input->geterror());
   if (std::max(spec.width, spec.height) > kMaxImageSide) {
@@ -60,13 +64,38 @@ std::string Write(const std::string& name, const OIIO::ImageSpec& spec, OIIO::Ty
 
 }  // namespace
 
-ByteImage DecodeByteImage(std::string_view bytes, std::string_view format) {
-  OIIO::Filesystem::IOMemReader memory(bytes.data(), bytes.size());
-  return ReadRgba<uint8_t>(*Open(std::string(format), &memory), 255);
+std::string_view ImageFormat(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kSignatures = {
+      {{"\x89PNG", "png"},
+       {"\xff\xd8", "jpeg"},
+       {"RIFF", "webp"},
+       {"\xabKTX", "ktx2"},
+       {"v/1\x01", "openexr"},
+       {"#?", "hdr"},
+       {"II*\0"sv, "tiff"},
+       {"MM\0*"sv, "tiff"},
+       {"BM", "bmp"},
+       {"DDS ", "dds"},
+       {"8BPS", "psd"}}};
+  for (const auto& [signature, format] : kSignatures) {
+    if (bytes.starts_with(signature)) return format;
+  }
+  // TGA has no signature, only a header with few valid values: a palette flag, and a plain or packed type.
+  constexpr size_t kTgaHeader = 18;
+  const bool tga = bytes.size() > kTgaHeader && (bytes[1] == 0 || bytes[1] == 1) &&
+                   "\1\2\3\11\12\13"sv.find(bytes[2]) != std::string_view::npos;
+  return tga ? "targa" : "";
 }
 
-Image ReadLinearImage(const std::filesystem::path& path) {
-  const auto input = Open(path.string(), nullptr);
+ByteImage DecodeByteImage(std::string_view bytes) {
+  OIIO::Filesystem::IOMemReader memory(bytes.data(), bytes.size());
+  return ReadRgba<uint8_t>(*Open(bytes, memory), 255);
+}
+
+Image DecodeLinearImage(std::string_view bytes) {
+  OIIO::Filesystem::IOMemReader memory(bytes.data(), bytes.size());
+  const auto input = Open(bytes, memory);
   const bool linear = input->spec().format.is_floating_point();
   const auto pixels = ReadRgba<float>(*input, 1);
   Image image(pixels.rect);
@@ -76,7 +105,9 @@ Image ReadLinearImage(const std::filesystem::path& path) {
   return image;
 }
 
-std::string EncodeHalfExr(const Image& image) {
+std::string EncodeHalfExr(Image image, float intensity) {
+  constexpr float kLargestHalf = 65504;
+  for (Rgb& texel : image.cells) texel = Min(texel / intensity, Rgb::All(kLargestHalf));
   OIIO::ImageSpec spec(image.Size().x, image.Size().y, 3, OIIO::TypeDesc::HALF);
   spec.attribute("compression", "zip:1");
   // Left unset, this becomes the time of writing, and equal bakes must be equal files.

@@ -36,6 +36,8 @@ using DBox = Bounds<double>;
 struct Rect {
   Int2 low, high;
 
+  friend bool operator==(const Rect&, const Rect&) = default;
+
   Int2 Size() const { return high - low; }
   bool Contains(Int2 p) const { return p.x >= low.x && p.y >= low.y && p.x < high.x && p.y < high.y; }
   Rect Grown(int margin) const { return {low - Int2{margin, margin}, high + Int2{margin, margin}}; }

@@ -51,6 +51,7 @@ class PackedRgb {
   explicit PackedRgb(Rgb c) : bits_(kPresent | Pack(c.x) | Pack(c.y) << kBits | Pack(c.z) << (2 * kBits)) {}
 
   bool HasValue() const { return bits_ != 0; }
+  bool IsSound() const { return IsFinite(Value()); }
   Rgb Value() const { return {Unpack(bits_), Unpack(bits_ >> kBits), Unpack(bits_ >> (2 * kBits))}; }
 
  private:
@@ -59,7 +60,7 @@ class PackedRgb {
   static constexpr uint64_t kPresent = uint64_t{1} << 63U;
 
   static uint64_t Pack(float v) {
-    const float kept = v > 0 ? std::min(v, 1e37F) : 0.0F;
+    const float kept = v <= 0 ? 0.0F : std::min(std::abs(v), 1e37F);  // NaN stays, so that a check sees it.
     return (std::bit_cast<uint32_t>(kept) + (1U << (kDropped - 1))) >> kDropped;
   }
   static float Unpack(uint64_t bits) {

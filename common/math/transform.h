@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/math/vec.h"
+#include "common/math/box.h"
 
 namespace bakefarm {
 
@@ -13,6 +13,13 @@ struct Transform {
   DVec3 Point(DVec3 p) const { return Direction(p) + translation; }
   double Determinant() const { return Dot(x, Cross(y, z)); }
   bool Mirrors() const { return Determinant() < 0; }
+
+  DBox Around(const Box& box) const {
+    const DVec3 center = Point(box.Center().As<double>());
+    const DVec3 half = box.Size().As<double>() * 0.5;
+    const DVec3 reach = Abs(x) * half.x + Abs(y) * half.y + Abs(z) * half.z;
+    return {center - reach, center + reach};
+  }
 
   // By cofactors, which also serve a transform that flattens an axis.
   Vec3 Normal(Vec3 normal) const {

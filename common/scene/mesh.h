@@ -38,6 +38,12 @@ struct Mesh {
   }
 };
 
+inline Box BoundsOf(const Mesh& mesh) {
+  Box bounds;
+  for (const Vec3 p : mesh.positions) bounds.Add(p);
+  return bounds;
+}
+
 // The normals to shade a face with. One that is missing, or points into the face, becomes the face's own.
 inline Corners<Vec3> ShadingNormals(Vec3 flat, Corners<Vec3> normals) {
   for (Vec3& normal : normals) {

@@ -24,6 +24,11 @@ auto Checked(const fs::path& path, Call call) {
   }
 }
 
+fs::path Unlinked(const fs::path& path) {
+  unlink(path.c_str());
+  return path;
+}
+
 }  // namespace
 
 FileDescriptor::FileDescriptor(const fs::path& path, int flags)
@@ -48,6 +53,54 @@ std::string ReadFilePart(const fs::path& path, uint64_t offset, uint64_t size) {
   return bytes;
 }
 
+void ReadInChunks(const fs::path& path, const std::function<bool(std::string_view)>& take) {
+  const FileDescriptor file(path, O_RDONLY);
+  std::string chunk(kChunkBytes, '\0');
+  for (bool first = true;; first = false) {
+    const size_t got = Checked(path, [&] { return read(file.Get(), chunk.data(), chunk.size()); });
+    if ((got == 0 && !first) || !take(std::string_view(chunk).substr(0, got))) return;
+  }
+}
+
+std::string ReadUsersFile(const fs::path& path) {
+  constexpr size_t kLargestMebibytes = 16;
+  std::string text;
+  try {
+    ReadInChunks(path, [&](std::string_view chunk) {
+      if (text.append(chunk).size() > kLargestMebibytes * 1024 * 1024) {
+        throw InputError("{}: is larger than the limit of {} MiB", path.string(), kLargestMebibytes);
+      }
+      return true;
+    });
+  } catch (const std::system_error& error) {
+    throw InputError("{}: cannot be read: {}", path.string(), error.code().message());
+  }
+  return text;
+}
+
+FileWriter::FileWriter(const fs::path& path)
+    : path_(path), file_(Unlinked(path), O_WRONLY | O_CREAT | O_EXCL) {}
+
+void FileWriter::Append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(Checked(path_, [&] { return write(file_.Get(), bytes.data(), bytes.size()); }));
+  }
+}
+
+void FileWriter::Sync() {
+  Checked(path_, [&] { return fsync(file_.Get()); });
+}
+
+void SyncFolder(const fs::path& folder) {
+  const FileDescriptor descriptor(folder, O_RDONLY | O_DIRECTORY);
+  Checked(folder, [&] { return fsync(descriptor.Get()); });
+}
+
+bool IsDiskFull(const std::exception& error) {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr && (failure->code().value() == ENOSPC || failure->code().value() == EDQUOT);
+}
+
 FileTransaction::~FileTransaction() {
   std::error_code ignored;
   for (const std::string& name : names_) fs::remove(StagedPath(name), ignored);
@@ -57,27 +110,36 @@ fs::path FileTransaction::StagedPath(const std::string& name) const {
   return folder_ / (name + std::string(kStagedExtension));
 }
 
-void FileTransaction::Stage(const std::string& name, std::string_view bytes) {
+FileWriter FileTransaction::Begin(const std::string& name) {
+  std::erase(names_, name);
   names_.push_back(name);
-  const fs::path path = StagedPath(name);
-  const FileDescriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  while (!bytes.empty()) {
-    bytes.remove_prefix(Checked(path, [&] { return write(file.Get(), bytes.data(), bytes.size()); }));
-  }
-  Checked(path, [&] { return fsync(file.Get()); });
+  return FileWriter(StagedPath(name));
+}
+
+void FileTransaction::Stage(const std::string& name, std::string_view bytes) {
+  FileWriter file = Begin(name);
+  file.Append(bytes);
+  file.Sync();
 }
 
 void FileTransaction::Commit() {
   for (const std::string& name : names_) fs::rename(StagedPath(name), folder_ / name);
   names_.clear();
-  const FileDescriptor folder(folder_, O_RDONLY | O_DIRECTORY);
-  Checked(folder_, [&] { return fsync(folder.Get()); });  // Makes the renames durable.
+  SyncFolder(folder_);
 }
 
-FolderLock::FolderLock(const fs::path& folder) : folder_(folder, O_RDONLY | O_DIRECTORY) {
+void ReplaceFile(const fs::path& path, std::string_view bytes) {
+  FileTransaction transaction(fs::absolute(path).parent_path());
+  transaction.Stage(path.filename().string(), bytes);
+  transaction.Commit();
+}
+
+FolderLock::FolderLock(const fs::path& folder, std::string_view rival, Mode mode)
+    : folder_(folder, O_RDONLY | O_DIRECTORY) {
   // Any other failure means a network file system without locks, where the bake should still run.
-  if (flock(folder_.Get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError("{}: another bake is using this folder", folder.string());
+  if (flock(folder_.Get(), (mode == Mode::kShared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    throw InputError("{}: {} is using this folder", folder.string(), rival);
   }
 }
 

@@ -4,8 +4,10 @@
 #include <pmmintrin.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <fstream>
@@ -16,6 +18,15 @@ namespace {
 
 std::atomic<bool> stop_requested = false;
 
+uint64_t StatusBytes(std::string_view label) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status && word != label) status >> word;
+  uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
 }  // namespace
 
 int UsableCores() {
@@ -23,18 +34,30 @@ int UsableCores() {
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+uint64_t MemoryBytes() { return StatusBytes("VmRSS:"); }
+
 // Not getrusage(), which would count the program that started this one.
-uint64_t PeakMemoryBytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status && word != "VmHWM:") status >> word;
-  uint64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
+uint64_t PeakMemoryBytes() { return StatusBytes("VmHWM:"); }
 
 uint64_t MachineMemoryBytes() {
   return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+std::string HostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::filesystem::path UsersCacheFolder() {
+  if (const std::optional<std::string> folder = EnvironmentValue("XDG_CACHE_HOME")) return *folder;
+  return std::filesystem::path(EnvironmentValue("HOME").value_or(".")) / ".cache";
+}
+
+std::optional<std::string> EnvironmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
 }
 
 std::optional<int> TerminalColumns() {
@@ -53,12 +76,22 @@ void CatchStopSignals() {
 
 bool StopRequested() { return stop_requested; }
 
+void PrepareToServe() {
+  std::signal(SIGPIPE, SIG_IGN);
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 void ReuseFreedMemory() {
   constexpr int kMebibyte = 1024 * 1024;
   mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
   mallopt(M_TRIM_THRESHOLD, 128 * kMebibyte);
   mallopt(M_ARENA_MAX, UsableCores());
 }
+
+void ReturnFreedMemory() { malloc_trim(0); }
 
 void FlushDenormalsToZero() {
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);

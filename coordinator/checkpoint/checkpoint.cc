@@ -19,7 +19,7 @@ constexpr size_t kSaveBytes = size_t{16} * 1024 * 1024;
 
 Checkpoint::Checkpoint(fs::path folder, Digest bake_id)
     : folder_(std::move(folder)), bake_id_(std::move(bake_id)) {
-  fs::create_directories(folder_);
+  fs::create_directory(folder_);
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (file.filename().string().find(kExtension) != kNameLength) continue;       // Not ours.
     if (file.extension() == FileTransaction::kStagedExtension) fs::remove(file);  // Left by a crash.
@@ -46,7 +46,6 @@ void Checkpoint::Discard(Segment& segment) {
 }
 
 std::optional<Blob> Checkpoint::Find(const Digest& task_key) {
-  ThrowIfSaveFailed();
   const auto found = records_.find(task_key);
   if (found == records_.end()) return std::nullopt;
   Segment& segment = segments_[found->second.first];
@@ -76,9 +75,8 @@ void Checkpoint::SaveRegularly(const std::stop_token& stop) {
     try {
       Digest names = bake_id_;
       for (const StoredResult& stored : results) names += stored.task_key;
-      FileTransaction transaction(folder_);
-      transaction.Stage(ToHex(DigestOf(names)) + std::string(kExtension), EncodeSegment(bake_id_, results));
-      transaction.Commit();
+      ReplaceFile(folder_ / (ToHex(DigestOf(names)) + std::string(kExtension)),
+                  EncodeSegment(bake_id_, results));
     } catch (const std::exception&) {
       lock.lock();
       save_error_ = std::current_exception();

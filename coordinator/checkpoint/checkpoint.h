@@ -17,14 +17,16 @@ namespace bakefarm {
 // so a result can never be stale, and to resume is simply to ask again.
 class Checkpoint {
  public:
+  // The folder's parent must exist.
   Checkpoint(std::filesystem::path folder, Digest bake_id);
 
-  // Looks among the results of earlier runs. For one thread. Throws if a save has failed.
+  // Looks among the results of earlier runs. For one thread.
   std::optional<Blob> Find(const Digest& task_key);
   // Reaches the disk within about a second. For any thread.
   void Add(const Digest& task_key, const Blob& result);
   // Saves everything, and deletes the segments of other bakes that this one had no use for.
   void Finish();
+  void ThrowIfSaveFailed();
 
   // Segments that were truncated or corrupt. Their work is done again.
   int DamagedSegments() const { return damaged_; }
@@ -38,7 +40,6 @@ class Checkpoint {
 
   void Discard(Segment& segment);
   void SaveRegularly(const std::stop_token& stop);
-  void ThrowIfSaveFailed();
 
   std::filesystem::path folder_;
   Digest bake_id_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "coordinator/gltf/accessor.h"
+#include "coordinator/import/file_source.h"
 
 namespace bakefarm::gltf {
 
@@ -23,13 +24,22 @@ struct Document {
 };
 
 // Reads a .gltf or .glb file. Throws InputError, naming the element and the cause.
+Document ReadDocument(FileSource& files, const std::filesystem::path& file);
+// From this machine's files.
 Document ReadDocument(const std::filesystem::path& file);
 
 // A .glb file that holds everything, with no sparse or unused accessors.
 std::string EncodeGlb(Document document);
 
-// "png", "jpeg", "webp" or "ktx2", by the first bytes; otherwise empty.
-std::string_view ImageFormat(std::string_view bytes);
+// Returns `work()`, and puts the scene's name before any complaint about it.
+template <typename Work>
+decltype(auto) BlamingScene(std::string_view name, Work work) {
+  try {
+    return Blaming(name, work);
+  } catch (const Json::exception& error) {
+    throw InputError("{}: is not valid glTF: {}", name, error.what());
+  }
+}
 
 namespace glb {
 inline constexpr std::string_view kMagic = "glTF";

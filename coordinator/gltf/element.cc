@@ -11,7 +11,7 @@ const Json& Element::Required() const {
 }
 
 Element Element::operator[](std::string_view key) const {
-  std::string path = path_.empty() ? std::string(key) : std::format("{}.{}", path_, key);
+  std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
   if (value_ == nullptr) return {nullptr, std::move(path)};
   if (!value_->is_object()) Fail("must be an object");
   const auto found = value_->find(key);
@@ -22,7 +22,7 @@ Element Element::At(size_t index) const {
   const Json* item = index < Count() ? &(*value_)[index] : nullptr;
   const bool named = item != nullptr && item->contains("name") && item->at("name").is_string();
   return {item,
-          std::format("{}[{}]{}", path_, index, named ? std::format("({})", item->at("name").dump()) : "")};
+          fmt::format("{}[{}]{}", path_, index, named ? fmt::format("({})", item->at("name").dump()) : "")};
 }
 
 size_t Element::Count() const {

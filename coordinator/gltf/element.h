@@ -1,8 +1,8 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <array>
 #include <cstdint>
-#include <format>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -52,9 +52,9 @@ class Element {
   }
 
   template <typename... Args>
-  [[noreturn]] void Fail(std::format_string<Args...> cause, Args&&... args) const {
+  [[noreturn]] void Fail(fmt::format_string<Args...> cause, Args&&... args) const {
     throw InputError("{} {}", path_.empty() ? "the document" : path_,
-                     std::format(cause, std::forward<Args>(args)...));
+                     fmt::format(cause, std::forward<Args>(args)...));
   }
 
  private:

@@ -71,7 +71,7 @@ ExportedScene Export(Document document, const ImportedScene& imported, const Atl
                         ScaleOffset(atlas, layout, sheet, placement)};
       if (meshes.size() > 1) {
         const std::string name =
-            std::format("{}_part{}", json["nodes"][mapped.node].value("name", "node"), sheet);
+            fmt::format("{}_part{}", json["nodes"][mapped.node].value("name", "node"), sheet);
         mapped.node = AddPartNode(json, mapped.node, name);
         mapped.id += "/" + name;
       }

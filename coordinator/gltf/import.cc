@@ -63,10 +63,10 @@ class Importer {
       : document_(document),
         root_(document.Root()),
         nodes_(root_["nodes"]),
-        materials_(document, settings.metal_bounce, result_.scene),
+        materials_(document, settings.metal_bounce(), result_.scene),
         mesh_numbers_(root_["meshes"].Count()),
         animated_(nodes_.Count()) {
-    result_.scene.grid.voxel_size_m = settings.voxel_size_m;
+    result_.scene.grid.voxel_size_m = settings.voxel_size();
   }
 
   ImportedScene Run() && {
@@ -144,7 +144,7 @@ class Importer {
 
   std::string UniqueId(const std::string& wanted) {
     std::string id = wanted;
-    while (!id_uses_.try_emplace(id, 1).second) id = std::format("{}#{}", wanted, ++id_uses_[wanted]);
+    while (!id_uses_.try_emplace(id, 1).second) id = fmt::format("{}#{}", wanted, ++id_uses_[wanted]);
     return id;
   }
 
@@ -199,8 +199,7 @@ class Importer {
     if (known) return *known;
     auto [mesh, source] = ImportMesh(document_, index, materials_);
     if (mesh.triangles.empty()) return known.emplace(kNone);
-    Box bounds;
-    for (const Vec3 p : mesh.positions) bounds.Add(p);
+    const Box bounds = BoundsOf(mesh);
     result_.scene.meshes.push_back(std::move(mesh));
     result_.meshes.push_back(std::move(source));
     return known.emplace(result_.meshes.size() - 1, bounds);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/settings.h"
+#include "common/settings/settings.h"
 #include "coordinator/gltf/document.h"
 #include "coordinator/gltf/imported.h"
 

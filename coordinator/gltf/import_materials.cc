@@ -138,11 +138,10 @@ uint32_t MaterialImporter::ImageIndex(const Element& reference, int largest_side
   const uint32_t source = reference.IndexInto(all);
   const auto [known, added] = images_.try_emplace({source, largest_side}, scene_.images.size());
   if (!added) return known->second;
-  const std::string_view format = ImageFormat(document_.images[source]);
-  if (format.empty() || format == "ktx2") all.At(source).Fail("is not a PNG, JPEG or WebP image");
+
   ByteImage image;
   try {
-    image = DecodeByteImage(document_.images[source], format);
+    image = DecodeByteImage(document_.images[source]);
   } catch (const InputError& error) {
     all.At(source).Fail("{}", error.what());
   }

@@ -18,7 +18,7 @@ class MeshReader {
   std::pair<Mesh, MeshSource> Read(uint32_t index) && {
     const Element mesh = document_.Root()["meshes"].At(index);
     source_.gltf_mesh = index;
-    source_.name = mesh["name"].Text(std::format("mesh {}", index));
+    source_.name = mesh["name"].Text(fmt::format("mesh {}", index));
     const std::vector<Element> primitives = mesh["primitives"].Items();
     for (uint32_t i = 0; i < primitives.size(); ++i) AddPrimitive(primitives[i], i);
     if (authored_count_ != mesh_.positions.size()) mesh_.authored_lightmap_uvs = {};
@@ -99,7 +99,7 @@ class MeshReader {
     AddValues(attributes["POSITION"], 3, Tolerance::kStrict, mesh_.positions, vec3);
     AddValues(attributes["NORMAL"], 3, Tolerance::kLenient, mesh_.normals, vec3);
     for (size_t slot = 0; slot < material.uv_sets.size(); ++slot) {
-      AddValues(attributes[std::format("TEXCOORD_{}", material.uv_sets[slot])], 2, Tolerance::kLenient,
+      AddValues(attributes[fmt::format("TEXCOORD_{}", material.uv_sets[slot])], 2, Tolerance::kLenient,
                 mesh_.uvs[slot], vec2);
     }
     AddValues(attributes["TEXCOORD_1"], 2, Tolerance::kLenient, mesh_.authored_lightmap_uvs, vec2);

@@ -3,7 +3,7 @@
 namespace bakefarm::gltf {
 namespace {
 
-std::string UvName(int set) { return std::format("TEXCOORD_{}", set); }
+std::string UvName(int set) { return fmt::format("TEXCOORD_{}", set); }
 
 // Texture references of every extension have a "texCoord" too. Returns whether any was changed.
 bool Renumber(Json& object, int set) {

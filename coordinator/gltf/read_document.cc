@@ -2,11 +2,11 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "common/blob/codec.h"
 #include "common/system/files.h"
+#include "common/text/uri.h"
 #include "coordinator/gltf/document.h"
 
 namespace bakefarm::gltf {
@@ -74,20 +74,7 @@ Json ParseJson(std::string_view text) {
   }
 }
 
-std::string Unescape(std::string_view uri) {
-  std::string text;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    const std::string_view digits = uri.substr(i + 1, 2);
-    uint8_t byte = 0;
-    const bool escape = uri[i] == '%' && digits.size() == 2 &&
-                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    text += escape ? static_cast<char>(byte) : uri[i];
-    if (escape) i += 2;
-  }
-  return text;
-}
-
-std::string ReadUri(const Element& element, const fs::path& folder) {
+std::string ReadUri(FileSource& files, const Element& element, const fs::path& folder) {
   const std::string uri = element.Text();
   if (uri.starts_with("data:")) {
     std::string bytes;
@@ -99,7 +86,9 @@ std::string ReadUri(const Element& element, const fs::path& folder) {
   // Exporters on Windows write backslashes.
   const fs::path file = folder / absl::StrReplaceAll(Unescape(uri), {{"\\", "/"}});
   try {
-    return ReadFile(file);
+    return ReadFile(files.Locate(file, FileSource::Asker::kScene));
+  } catch (const InputError& error) {
+    element.Fail("names {}, which {}", file.string(), error.what());
   } catch (const std::system_error& error) {
     element.Fail("names {}, which cannot be read: {}", file.string(), error.code().message());
   }
@@ -165,17 +154,15 @@ void DropCompression(Json& json) {
 
 }  // namespace
 
-std::string_view ImageFormat(std::string_view bytes) {
-  if (bytes.starts_with("\x89PNG")) return "png";
-  if (bytes.starts_with("\xff\xd8")) return "jpeg";
-  if (bytes.starts_with("RIFF")) return "webp";
-  return bytes.starts_with("\xabKTX") ? "ktx2" : "";
+Document ReadDocument(const fs::path& file) {
+  DiskFiles files(file);
+  return ReadDocument(files, file);
 }
 
-Document ReadDocument(const fs::path& file) {
+Document ReadDocument(FileSource& files, const fs::path& file) {
   std::string contents;
   try {
-    contents = ReadFile(file);
+    contents = ReadFile(files.Locate(file, FileSource::Asker::kUser));
   } catch (const std::system_error& error) {
     throw InputError("cannot be read: {}", error.code().message());
   }
@@ -189,7 +176,7 @@ Document ReadDocument(const fs::path& file) {
   std::vector<std::string_view> buffers;
   for (const Element& buffer : root["buffers"].Items()) {
     const size_t index = buffers.size();
-    if (buffer["uri"]) external[index] = ReadUri(buffer["uri"], file.parent_path());
+    if (buffer["uri"]) external[index] = ReadUri(files, buffer["uri"], file.parent_path());
     buffers.push_back(buffer["uri"] || index > 0 ? external[index] : chunks.binary);
   }
   std::vector<std::string_view> views;
@@ -207,7 +194,7 @@ Document ReadDocument(const fs::path& file) {
   }
   for (const Element& image : root["images"].Items()) {
     document.images.push_back(image["uri"]
-                                  ? ReadUri(image["uri"], file.parent_path())
+                                  ? ReadUri(files, image["uri"], file.parent_path())
                                   : std::string(views[image["bufferView"].IndexInto(root["bufferViews"])]));
   }
   for (const uint32_t view : ViewsOfExtensions(root)) document.other_views[view] = views[view];

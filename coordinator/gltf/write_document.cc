@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "common/blob/codec.h"
+#include "common/image/image_codec.h"
 #include "common/scene/material.h"
 #include "coordinator/gltf/document.h"
 
@@ -159,7 +160,7 @@ std::string EncodeGlb(Document document) {
     image.erase("uri");
     image["bufferView"] = binary.AddView(document.images[i]);
     if (const std::string_view format = ImageFormat(document.images[i]); !format.empty()) {
-      image["mimeType"] = std::format("image/{}", format);
+      image["mimeType"] = fmt::format("image/{}", format);
     }
   }
   json["accessors"] = std::move(kept);

@@ -1,37 +1,44 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "common/system/files.h"
-#include "coordinator/gltf/export.h"
+#include "coordinator/import/file_source.h"
 
 namespace bakefarm {
 
-// Writes a bake's files. An earlier result stays whole until Commit().
+// Writes a bake's files. An earlier result stays whole until Commit(). Whatever would overwrite a file that
+// no bake wrote throws InputError instead.
 class OutputFolder {
  public:
-  // Creates and locks the folder. Throws InputError if it cannot, or if that would overwrite
-  // `input` or a file that no bake wrote.
-  OutputFolder(const std::filesystem::path& folder, const std::filesystem::path& input);
+  // The folder must exist.
+  explicit OutputFolder(std::filesystem::path folder);
 
-  std::filesystem::path CheckpointFolder() const { return folder_ / "checkpoint"; }
+  void Stage(const std::string& name, std::string_view bytes);
+  // For a file that comes in parts. The caller syncs it.
+  FileWriter Begin(const std::string& name);
+  std::filesystem::path StagedPath(const std::string& name) const { return files_.StagedPath(name); }
 
-  void StageScene(gltf::ExportedScene scene);
-  // Scales the pages by one intensity so that half floats can hold them.
-  void StagePages(std::vector<Image> pages);
-  void StagePreview(const Image& radiance);
-  // Writes the manifest, swaps the files in and deletes those that only the earlier result had.
-  void Commit(const Scene& scene, const Atlas& atlas);
+  // Swaps the files in, and deletes those that only the earlier result had.
+  void Commit(std::string_view manifest);
 
  private:
+  void CheckReplaceable(const std::string& name) const;
+
   std::filesystem::path folder_;
-  FolderLock lock_;
   FileTransaction files_;
-  size_t earlier_pages_;
-  std::vector<gltf::MappedNode> nodes_;
-  float intensity_ = 1;
-  bool has_preview_ = false;
+  std::vector<std::string> earlier_;
+};
+
+// An output folder that the user named: made if it is missing, and kept from other bakes.
+struct UsersFolder {
+  // Throws InputError if it cannot be used, or if a bake could overwrite one of `inputs` there.
+  UsersFolder(const std::filesystem::path& folder, const FileMap& inputs);
+
+  FolderLock lock;
+  OutputFolder output;
 };
 
 }  // namespace bakefarm

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/errors.h"
+#include "common/system/process.h"
 
 namespace bakefarm {
 namespace {
@@ -38,32 +39,32 @@ SceneMeasures Measure(const Scene& scene) {
 }
 
 double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) {
-  if (settings.texel_size_m) return *settings.texel_size_m;
+  if (settings.has_texel_size()) return settings.texel_size();
   if (measures.area_m2 == 0) return 1;
   const double budget =
-      settings.max_texels
-          ? static_cast<double>(*settings.max_texels)
+      settings.has_max_texels()
+          ? static_cast<double>(settings.max_texels())
           : std::clamp(measures.area_m2 / Square(kWorldTexelM) / kExpectedFill, kLeastBudget, kMostBudget);
   const double finest = std::min(kFinestTexelM, Length(measures.bounds.Size()) / kTexelsAcrossSmallScene);
   const double filling = std::sqrt(measures.area_m2 / (budget * kExpectedFill));
-  return settings.max_texels ? filling : std::max(filling, finest);
+  return settings.has_max_texels() ? filling : std::max(filling, finest);
 }
 
-void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings,
-               uint64_t memory_bytes) {
+void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings) {
+  const uint64_t memory_bytes = settings.has_memory_limit() ? settings.memory_limit() : MachineMemoryBytes();
   const double texels = measures.area_m2 / Square(texel_size_m) / kExpectedFill;
   const double voxels =
-      settings.rays == RayBackEnd::kOctree ? measures.area_m2 / Square(settings.voxel_size_m) : 0;
+      settings.rays() == v1::RAYS_OCTREE ? measures.area_m2 / Square(settings.voxel_size()) : 0;
   const auto triangles = static_cast<double>(measures.triangles);
   const double need = texels * kBytesPerTexel + voxels * kBytesPerVoxel + triangles * kBytesPerTriangle;
   if (need <= static_cast<double>(memory_bytes)) return;
 
-  std::string cause = std::format("{:.3g} million triangles. Bake the scene in parts", triangles / 1e6);
+  std::string cause = fmt::format("{:.3g} million triangles. Bake the scene in parts", triangles / 1e6);
   if (texels * kBytesPerTexel > need / 3) {
-    cause = std::format("{:.0f} million texels of {:.3g} m. Raise --texel-size, or lower --max-texels",
+    cause = fmt::format("{:.0f} million texels of {:.3g} m. Raise --texel-size, or lower --max-texels",
                         texels / 1e6, texel_size_m);
   } else if (voxels * kBytesPerVoxel > need / 3) {
-    cause = std::format("{:.0f} million voxels. Raise --voxel-size", voxels / 1e6);
+    cause = fmt::format("{:.0f} million voxels. Raise --voxel-size", voxels / 1e6);
   }
   throw InputError("the bake needs about {:.1f} GiB of memory and may use {:.1f}, because of its {}",
                    need / kGibibyte, static_cast<double>(memory_bytes) / kGibibyte, cause);

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "common/scene/scene.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
 
 namespace bakefarm {
 
@@ -18,8 +18,7 @@ SceneMeasures Measure(const Scene& scene);
 // The size asked for, or else one that suits the scene and aims to stay within the texel budget.
 double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings);
 
-// Throws InputError, naming the flag that would help, if the bake cannot fit in this much memory.
-void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings,
-               uint64_t memory_bytes);
+// Throws InputError, naming the flag that would help, if the bake cannot fit in the memory that it may use.
+void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings);
 
 }  // namespace bakefarm

@@ -16,9 +16,7 @@ std::vector<DVec3> ProbeEdges(const Mesh& mesh) {
     const Corners<Vec3> p = mesh.At(mesh.positions, t);
     for (int c = 0; c < 3; ++c) edges.push_back((p[NextCorner(c)] - p[c]).As<double>());
   }
-  Box bounds;
-  for (const Vec3 p : mesh.positions) bounds.Add(p);
-  const DVec3 size = bounds.Size().As<double>();
+  const DVec3 size = BoundsOf(mesh).Size().As<double>();
   edges.insert(edges.end(), {{size.x, 0, 0}, {0, size.y, 0}, {0, 0, size.z}});
   return edges;
 }

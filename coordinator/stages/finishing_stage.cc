@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "common/atlas/blocks.h"
-#include "common/atlas/finish_window.h"
 #include "common/atlas/seams.h"
+#include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
 namespace {
@@ -27,19 +27,21 @@ std::vector<Block> WindowsOf(const Atlas& atlas) {
 }
 
 Denoiser DenoiserFor(const Settings& settings) {
-  if (!settings.denoise) return Denoiser::kOff;
-  return settings.quality == Quality::kPreview ? Denoiser::kQuick : Denoiser::kFull;
+  if (!settings.denoise()) return Denoiser::kOff;
+  return settings.quality() == v1::QUALITY_PREVIEW ? Denoiser::kQuick : Denoiser::kFull;
 }
 
 FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const std::vector<LitBlock>& blocks,
                        const Block& place, Denoiser denoiser) {
   const Rect rect = place.rect.Grown(kWindowMargin).Clipped({{}, atlas.pages[place.page].size});
-  FinishWindow window{place.rect, Grid<TexelFlags>(rect), Grid<PackedRgb>(rect), BlockSums(rect), denoiser};
+  FinishWindow window{place.rect, Grid<TexelFlags>(rect), Grid<PackedRgb>(rect), Grid<PackedSums>(rect),
+                      denoiser};
   index.ForEachIn(place.page, rect, [&](uint32_t block) {
     const auto survey = Decode<Survey>(blocks[block].survey);
     window.flags.Paste(survey.flags);
     window.key_light.Paste(survey.key_light);
-    window.sums.Paste(blocks[block].sums);
+    if (const std::optional<Blob>& light = blocks[block].light)
+      window.sums.Paste(Decode<BlockLight>(*light).sums);
   });
   return window;
 }
@@ -47,11 +49,11 @@ FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const std::v
 // Collects the texels that seams touch, so that a task can solve for them without the pages.
 class SeamCollector {
  public:
-  explicit SeamCollector(std::vector<Image>& pages) : pages_(pages) {}
+  explicit SeamCollector(std::vector<FinishedTexels>& pages) : pages_(pages) {}
 
   void Add(const SeamPoint& point) {
     const auto level = [&](const PagePoint& side) {
-      return Brightness(ReadBilinear(pages_[side.page], side.at));
+      return Brightness(ReadBilinear(pages_[side.page].light, side.at));
     };
     const float a = level(point.sides[0]);
     const float b = level(point.sides[1]);
@@ -59,7 +61,7 @@ class SeamCollector {
     SeamEquation equation{.weight = point.length_texels};
     for (size_t side = 0; side < 2; ++side) {
       const BilinearTaps taps(point.sides[side].at);
-      Image& page = pages_[point.sides[side].page];
+      Image& page = pages_[point.sides[side].page].light;
       for (size_t i = 0; i < 4; ++i) {
         equation.texels[4 * side + i] = NumberOf(page[page.Clamp(taps.texels[i])]);
         equation.coefficients[4 * side + i] = side == 0 ? taps.weights[i] : -taps.weights[i];
@@ -80,36 +82,49 @@ class SeamCollector {
     return found->second;
   }
 
-  std::vector<Image>& pages_;
+  std::vector<FinishedTexels>& pages_;
   absl::flat_hash_map<Rgb*, uint32_t> numbers_;
   SeamSystem system_;
 };
 
 }  // namespace
 
-std::vector<Image> FinishPages(Job& job, const MappedScene& mapped, size_t tile_count,
-                               std::vector<LitBlock> blocks, const Settings& settings) {
+std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, std::vector<LitBlock> blocks,
+                                        const Settings& settings) {
   const std::vector<Block> windows = WindowsOf(mapped.atlas);
-  job.BeginStage("denoise", 0.98, windows.size() + tile_count);
+  job.BeginStage("denoise", 0.98, windows.size() + mapped.scene.TileCount());
   std::vector<Ticket> seams;
-  for (uint32_t tile = 0; tile < tile_count; ++tile) {
-    TaskRequest request;
+  for (uint32_t tile = 0; tile < mapped.scene.TileCount(); ++tile) {
+    TaskRequest request{.tile = tile};
     mapped.Describe(request, request.task.mutable_seam()).set_tile(tile);
+    request.Expect<std::vector<SeamPoint>>([pages = mapped.atlas.pages.size()](const auto& points) {
+      return std::ranges::all_of(points, [&](const SeamPoint& point) {
+        return std::max(point.sides[0].page, point.sides[1].page) < pages &&
+               std::isfinite(Length(point.sides[0].at + point.sides[1].at) + point.length_texels);
+      });
+    });
     seams.push_back(job.Submit(std::move(request)));
   }
   const BlockIndex index(mapped.atlas.pages);
   std::vector<Ticket> finished;
   for (const Block& window : windows) {
-    TaskRequest request;
+    TaskRequest request{.tile = mapped.atlas.pages[window.page].tile};
     request.task.mutable_finish()->set_window(
         request.Attach(Encode(CutWindow(mapped.atlas, index, blocks, window, DenoiserFor(settings)))));
+    request.Expect<FinishedTexels>([rect = window.rect](const FinishedTexels& texels) {
+      return Covers(texels.light, rect) && Covers(texels.inspection, rect) && AllFinite(texels.light.cells);
+    });
     finished.push_back(job.Submit(std::move(request)));
   }
   blocks = {};
-  std::vector<Image> pages;
+  std::vector<FinishedTexels> pages;
   pages.reserve(mapped.atlas.pages.size());
-  for (const Page& page : mapped.atlas.pages) pages.emplace_back(page.size);
-  for (size_t i = 0; i < windows.size(); ++i) pages[windows[i].page].Paste(job.Await<Image>(finished[i]));
+  for (const Page& page : mapped.atlas.pages) pages.push_back({Image(page.size), ByteImage(page.size)});
+  for (size_t i = 0; i < windows.size(); ++i) {
+    const auto texels = job.Await<FinishedTexels>(finished[i]);
+    pages[windows[i].page].light.Paste(texels.light);
+    pages[windows[i].page].inspection.Paste(texels.inspection);
+  }
 
   job.BeginStage("stitch", 0.985, 1);
   SeamCollector collector(pages);
@@ -118,6 +133,9 @@ std::vector<Image> FinishPages(Job& job, const MappedScene& mapped, size_t tile_
   }
   TaskRequest request;
   request.task.mutable_stitch()->set_system(request.Attach(Encode(collector.System())));
+  request.Expect<std::vector<Rgb>>([count = collector.System().texels.size()](const auto& texels) {
+    return texels.size() == count && AllFinite(texels);
+  });
   Ticket solution = job.Submit(std::move(request));
   collector.Apply(job.Await<std::vector<Rgb>>(solution));
   return pages;

@@ -2,12 +2,13 @@
 
 #include <vector>
 
+#include "common/atlas/finish_window.h"
 #include "coordinator/stages/lighting_stage.h"
 
 namespace bakefarm {
 
 // Denoises and mends the pages in fixed, overlapping windows, then stitches their seams.
-std::vector<Image> FinishPages(Job& job, const MappedScene& mapped, size_t tile_count,
-                               std::vector<LitBlock> blocks, const Settings& settings);
+std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, std::vector<LitBlock> blocks,
+                                        const Settings& settings);
 
 }  // namespace bakefarm

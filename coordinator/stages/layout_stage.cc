@@ -6,6 +6,7 @@
 #include "common/errors.h"
 #include "coordinator/plan/pieces.h"
 #include "coordinator/plan/variants.h"
+#include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
 namespace {
@@ -14,6 +15,13 @@ constexpr double kLayoutShare = 0.03;  // Of a bake's time.
 constexpr size_t kBurialTaskTexels = 100'000;
 constexpr size_t kMeshesNamedInANote = 3;
 constexpr int kMostBudgetTries = 12;
+
+struct LayoutResult {
+  Atlas atlas;
+  uint64_t charts = 0;  // Counting each shared one once.
+  uint64_t buried_charts = 0;
+  std::vector<std::string> notes;  // On the meshes' own lightmap UVs.
+};
 
 // One variant on its way from mesh to sheets. Each step starts for all variants before any is awaited.
 struct Work {
@@ -65,20 +73,24 @@ class LayoutPlanner {
   }
 
  private:
+  size_t TriangleCount(const Work& work) const { return scene_.meshes[work.mesh].triangles.size(); }
   Mesh MeshOf(const Work& work) const {
     return InTexels(scene_, scene_.instances[work.variant.instances[0]], texel_size_m_);
   }
 
   void JudgeAuthoredUvs(Work& work) {
-    if (settings_.lightmap_uvs == UvPolicy::kUnwrap ||
+    if (settings_.lightmap_uvs() == v1::UVS_UNWRAP ||
         scene_.meshes[work.mesh].authored_lightmap_uvs.empty()) {
       return;
     }
     TaskRequest request;
     pb::AuthoredUvTask& task = *request.task.mutable_authored_uv();
     task.set_mesh(request.Attach(Encode(MeshOf(work))));
-    task.set_page_size_texels(settings_.page_size);
-    task.set_keep_unsound(settings_.lightmap_uvs == UvPolicy::kKeep);
+    task.set_page_size_texels(settings_.page_size());
+    task.set_keep_unsound(settings_.lightmap_uvs() == v1::UVS_KEEP);
+    request.Expect<AuthoredLayout>([count = TriangleCount(work)](const AuthoredLayout& authored) {
+      return !authored.fault.empty() || IsSound(authored.layout, count);
+    });
     work.tickets.push_back(job_.Submit(std::move(request)));
   }
 
@@ -95,13 +107,16 @@ class LayoutPlanner {
       TaskRequest request;
       pb::UnwrapTask& task = *request.task.mutable_unwrap();
       task.set_mesh(request.Attach(Encode(Submesh(mesh, piece))));
-      task.set_max_chart_texels(settings_.page_size - settings_.padding);
+      task.set_max_chart_texels(settings_.page_size() - settings_.padding());
+      request.Expect<Charts>([count = piece.size()](const Charts& charts) {
+        return AreSound(charts.triangles, count, charts.sizes.size());
+      });
       work.tickets.push_back(job_.Submit(std::move(request)));
     }
   }
 
   Charts JoinPieces(Work& work) {
-    Charts all{.triangles = std::vector<ChartTriangle>(scene_.meshes[work.mesh].triangles.size())};
+    Charts all{.triangles = std::vector<ChartTriangle>(TriangleCount(work))};
     std::vector<Ticket> tickets = std::exchange(work.tickets, {});
     for (size_t p = 0; p < tickets.size(); ++p) {
       auto piece = job_.Await<Charts>(tickets[p]);
@@ -129,6 +144,8 @@ class LayoutPlanner {
       task.mutable_instances()->Assign(work.variant.instances.begin(), work.variant.instances.end());
       task.set_begin_chart(begin);
       task.set_end_chart(end);
+      request.Expect<std::vector<uint8_t>>(
+          [count = end - begin](const auto& buried) { return buried.size() == count; });
       work.tickets.push_back(job_.Submit(std::move(request)));
     }
   }
@@ -144,8 +161,10 @@ class LayoutPlanner {
     pb::SheetTask& task = *request.task.mutable_sheet();
     task.set_charts(request.Attach(std::exchange(work.charts, {})));
     task.set_buried(request.Attach(Encode(buried)));
-    task.set_page_size_texels(settings_.page_size);
-    task.set_padding_texels(settings_.padding);
+    task.set_page_size_texels(settings_.page_size());
+    task.set_padding_texels(settings_.padding());
+    request.Expect<MeshLayout>(
+        [count = TriangleCount(work)](const MeshLayout& layout) { return IsSound(layout, count); });
     work.tickets.push_back(job_.Submit(std::move(request)));
   }
 
@@ -168,7 +187,13 @@ class LayoutPlanner {
     for (const std::vector<Int2>& sizes : sheets) {
       TaskRequest request;
       request.task.mutable_page()->set_sheet_sizes(request.Attach(Encode(sizes)));
-      request.task.mutable_page()->set_page_size_texels(settings_.page_size);
+      request.task.mutable_page()->set_page_size_texels(settings_.page_size());
+      request.Expect<Packing>([count = sizes.size()](const Packing& packing) {
+        return packing.placements.size() == count &&
+               std::ranges::all_of(packing.placements, [&](const Placement& placement) {
+                 return placement.page < packing.page_sizes.size();
+               });
+      });
       tickets.push_back(job_.Submit(std::move(request)));
     }
     for (uint32_t tile = 0; tile < tickets.size(); ++tile) {
@@ -186,12 +211,12 @@ class LayoutPlanner {
       std::string names;
       size_t named = 0;
       for (auto mesh = meshes.begin(); mesh != meshes.end() && named < kMeshesNamedInANote; ++mesh) {
-        names += std::format("{}\"{}\"", named++ > 0 ? ", " : "", imported_.meshes[*mesh].name);
+        names += fmt::format("{}\"{}\"", named++ > 0 ? ", " : "", imported_.meshes[*mesh].name);
       }
-      if (meshes.size() > named) names += std::format(" and {} more", meshes.size() - named);
+      if (meshes.size() > named) names += fmt::format(" and {} more", meshes.size() - named);
       result_.notes.push_back(fault.empty()
-                                  ? std::format("Kept the TEXCOORD_1 of {}.", names)
-                                  : std::format("Unwrapped {}, whose own TEXCOORD_1 UVs {}.", names, fault));
+                                  ? fmt::format("Kept the TEXCOORD_1 of {}.", names)
+                                  : fmt::format("Unwrapped {}, whose own TEXCOORD_1 UVs {}.", names, fault));
     }
   }
 
@@ -208,18 +233,26 @@ class LayoutPlanner {
 
 }  // namespace
 
-LayoutResult LayOut(Job& job, const ImportedScene& imported, const SharedScene& shared,
-                    const Settings& settings, double texel_size_m) {
+Atlas LayOut(Job& job, const ImportedScene& imported, const SharedScene& shared, const Settings& settings,
+             double texel_size_m, v1::Report& report) {
   for (int tries = 1;; ++tries) {
     LayoutResult result = LayoutPlanner(job, imported, shared, settings, texel_size_m).Run();
     const uint64_t texels = result.atlas.TexelCount();
-    if (!settings.max_texels || texels <= *settings.max_texels) return result;
+    if (!settings.has_max_texels() || texels <= settings.max_texels()) {
+      report.set_charts(result.charts);
+      report.set_buried_charts(result.buried_charts);
+      report.set_pages(result.atlas.pages.size());
+      report.set_texels(texels);
+      report.set_texel_size_m(texel_size_m);
+      for (const std::string& note : result.notes) report.add_notes(note);
+      return std::move(result.atlas);
+    }
     if (tries == kMostBudgetTries) {
       throw InputError("--max-texels {} is too few: the scene's charts need about {} at any density",
-                       *settings.max_texels, texels);
+                       settings.max_texels(), texels);
     }
     // Gutters do not shrink with the charts, so each try overshoots a little more.
-    texel_size_m *= std::sqrt(static_cast<double>(texels) / static_cast<double>(*settings.max_texels)) *
+    texel_size_m *= std::sqrt(static_cast<double>(texels) / static_cast<double>(settings.max_texels())) *
                     (1 + 0.02 * tries * tries);
   }
 }

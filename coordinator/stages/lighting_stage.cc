@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 
-#include "common/atlas/blocks.h"
-#include "coordinator/plan/sample_plan.h"
+#include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
 namespace {
@@ -23,10 +21,27 @@ constexpr uint64_t kLeastCacheRays = 3'000'000;
 constexpr uint64_t kLeastPilotSamples = 600'000;
 constexpr uint64_t kEndlessPathRays = 300;
 
-auto Uniform(uint64_t count) {
-  return [count](const Survey& survey, const BlockSums&) {
-    return UniformCounts(survey.flags, static_cast<uint16_t>(count));
-  };
+struct Goal {
+  float samples_at_unit_spread = 0;
+  float most_samples = 0;
+  // Earlier passes read a rougher bounce cache, so they count for less once a texel takes more.
+  float earlier_weight = 1;
+};
+
+// A higher quality starts with the goals of the lower ones, so it reuses all of their samples.
+std::span<const Goal> GoalsFor(v1::Quality quality) {
+  static constexpr std::array<Goal, 6> kGoals = {
+      {{90, 16, 0.5F}, {90, 64, 0.6F}, {90, 512, 0.9F}, {360, 512}, {360, 1024}, {360, 2048}}};
+  constexpr size_t kDefaultGoals = 3;
+  if (quality == v1::QUALITY_PREVIEW) return {};
+  return std::span(kGoals).first(quality == v1::QUALITY_DEFAULT ? kDefaultGoals : kGoals.size());
+}
+
+float Median(std::vector<float> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
 }
 
 }  // namespace
@@ -34,110 +49,128 @@ auto Uniform(uint64_t count) {
 struct Lighting::Pass {
   std::string name;
   double end_fraction = 0;
-  std::function<SampleCounts(const Survey&, const BlockSums&)> plan;
-  float earlier_weight = 1;  // 0 starts afresh.
+  uint64_t uniform_samples = 0;  // Or else as many as the goal calls for.
+  Goal goal;                     // An earlier weight of 0 starts afresh.
+  float darkness = 0;
   bool whole_paths = false;
 };
 
-Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings)
-    : job_(job), mapped_(mapped), settings_(settings) {
-  const BlockIndex index(mapped.atlas.pages);
-  job.BeginStage("survey", kSurveyEnd, index.Count());
-  for (uint32_t block = 0; block < index.Count(); ++block) {
-    TaskRequest request;
+Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft)
+    : job_(job),
+      mapped_(mapped),
+      settings_(settings),
+      draft_(draft),
+      index_(mapped.atlas.pages),
+      blocks_(index_.Count()),
+      caches_(mapped.scene.TileCount()) {
+  job.BeginStage("survey", kSurveyEnd, index_.Count());
+  for (uint32_t block = 0; block < index_.Count(); ++block) {
+    TaskRequest request{.tile = mapped.atlas.pages[index_[block].page].tile};
     mapped.Describe(request, request.task.mutable_survey()).set_block(block);
+    request.Expect<Survey>([rect = index_[block].rect](const Survey& survey) {
+      return Covers(survey.flags, rect) && Covers(survey.sites, rect) && Covers(survey.key_light, rect) &&
+             AllFinite(survey.key_light.cells);
+    });
     surveys_.push_back(job.Submit(std::move(request)));
-    blocks_.push_back({.sums = BlockSums(index[block].rect)});
   }
-  if (!settings.bounce_cache) return;
-  for (const Page& page : mapped.atlas.pages) cache_.pages.emplace_back(page.size);
+  for (uint32_t page = 0; settings.bounce_cache() && page < mapped.atlas.pages.size(); ++page) {
+    TileCache& cache = caches_[mapped.atlas.pages[page].tile];
+    if (cache.pages.empty()) cache.first_page = page;
+    cache.pages.emplace_back(mapped.atlas.pages[page].size);
+  }
 }
 
-std::vector<LitBlock> Lighting::Run() {
+std::vector<LitBlock> Lighting::Run(v1::Report& report) {
+  const uint64_t texels = mapped_.atlas.TexelCount();
   for (size_t block = 0; block < blocks_.size(); ++block) blocks_[block].survey = job_.Await(surveys_[block]);
-  if (settings_.bounce_cache) StartCache();
-  const uint64_t pilot =
-      std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / mapped_.atlas.TexelCount()), 4, 64);
-  Trace({"gather 1", kPilotEnd, Uniform(pilot), 0});
+  if (settings_.bounce_cache()) {
+    // Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
+    const uint64_t rays = Trace({"bounce cache", kCacheEnd, 1, {.earlier_weight = 0}, 0, true}).rays;
+    const uint64_t more = std::min<uint64_t>(std::bit_floor(kLeastCacheRays / (rays + 1)), 16);
+    if (more > 1) Trace({"bounce cache", kCacheEnd, more, {}, 0, true});
+    if (rays > kEndlessPathRays * texels) {
+      report.add_notes(
+          "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
+          "Give it a base colour below 1; glTF's default material is pure white.");
+    }
+  }
+  const uint64_t pilot = std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / texels), 4, 64);
+  Totals totals = Trace({"gather 1", kPilotEnd, pilot, {.earlier_weight = 0}});
 
-  const float darkness = Darkness();
-  const std::span<const SampleGoal> goals = GoalsFor(settings_.quality);
+  const float darkness = kDarkShare * Median(std::move(totals.levels));
+  const std::span<const Goal> goals = GoalsFor(settings_.quality());
   for (size_t i = 0; i < goals.size(); ++i) {
     const double end =
         std::lerp(kPilotEnd, kGatherEnd, static_cast<double>(i + 1) / static_cast<double>(goals.size()));
-    const auto plan = [&](const Survey& survey, const BlockSums& sums) {
-      return PlanSamples(survey, sums, goals[i], darkness);
-    };
-    Trace({std::format("gather {}", i + 2), end, plan, settings_.bounce_cache ? goals[i].earlier_weight : 1});
+    Pass pass{fmt::format("gather {}", i + 2), end, 0, goals[i], darkness};
+    if (!settings_.bounce_cache()) pass.goal.earlier_weight = 1;
+    totals = Trace(pass);
   }
+  report.set_samples_per_texel(totals.samples / std::max(totals.texels, 1.0));
   return std::move(blocks_);
 }
 
-// Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
-void Lighting::StartCache() {
-  const uint64_t rays = Trace({"bounce cache", kCacheEnd, Uniform(1), 0, true});
-  has_endless_paths_ = rays > kEndlessPathRays * mapped_.atlas.TexelCount();
-  const uint64_t more = std::min<uint64_t>(std::bit_floor(kLeastCacheRays / (rays + 1)), 16);
-  if (more > 1) Trace({"bounce cache", kCacheEnd, Uniform(more), 1, true});
+Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches) {
+  TaskRequest request{.tile = mapped_.atlas.pages[index_[block].page].tile};
+  pb::GatherTask& task = mapped_.Describe(request, request.task.mutable_gather());
+  task.set_block(block);
+  task.set_pass(passes_done_);
+  task.set_seed(settings_.seed());
+  task.set_survey(request.Attach(blocks_[block].survey));
+  if (pass.uniform_samples > 0) {
+    task.set_uniform_samples(pass.uniform_samples);
+  } else {
+    task.mutable_goal()->set_samples_at_unit_spread(pass.goal.samples_at_unit_spread);
+    task.mutable_goal()->set_most_samples(pass.goal.most_samples);
+    task.mutable_goal()->set_darkness(pass.darkness);
+  }
+  if (const std::optional<Blob>& earlier = blocks_[block].light; earlier && pass.goal.earlier_weight > 0) {
+    task.set_earlier(request.Attach(*earlier));
+    task.set_earlier_weight(pass.goal.earlier_weight);
+    task.set_guided(!pass.whole_paths);
+  }
+  for (const uint32_t tile :
+       caches.empty() ? std::span<const uint32_t>() : mapped_.scene.TilesNear(request.tile)) {
+    pb::GatherTask::TileCache& cache = *task.add_caches();
+    cache.set_tile(tile);
+    cache.set_pages(request.Share(caches[tile]));
+  }
+  const bool makes_cache = settings_.bounce_cache();
+  if (makes_cache) task.set_cache_blur_texels(pass.whole_paths ? 2 : 1);
+  request.Expect<BlockLight>([makes_cache, rect = index_[block].rect](const BlockLight& light) {
+    return Covers(light.sums, rect) && std::ranges::all_of(light.sums.cells, &PackedSums::IsSound) &&
+           Covers(light.cache, makes_cache ? rect : Rect{}) && AllFinite(light.cache.cells);
+  });
+  return job_.Submit(std::move(request));
 }
 
-uint64_t Lighting::Trace(const Pass& pass) {
-  struct Running {
-    uint32_t block;
-    SampleCounts counts;
-    Ticket ticket;
-  };
+Lighting::Totals Lighting::Trace(const Pass& pass) {
   job_.BeginStage(pass.name, pass.end_fraction, blocks_.size());
-  const bool reads_cache = settings_.bounce_cache && !pass.whole_paths;
-  const Blob cache = reads_cache ? Encode(cache_) : Blob();
-  std::vector<Running> running;
-  for (uint32_t b = 0; b < blocks_.size(); ++b) {
-    const LitBlock& block = blocks_[b];
-    SampleCounts counts = pass.plan(Decode<Survey>(block.survey), block.sums);
-    if (std::ranges::max(counts.cells) == 0) continue;
-    TaskRequest request;
-    pb::GatherTask& task = mapped_.Describe(request, request.task.mutable_gather());
-    task.set_block(b);
-    task.set_pass(passes_done_);
-    task.set_earlier_weight(pass.earlier_weight);
-    task.set_cache_blur_texels(pass.whole_paths ? 2 : 1);
-    task.set_seed(settings_.seed);
-    task.set_survey(request.Attach(block.survey));
-    task.set_counts(request.Attach(Encode(counts)));
-    if (reads_cache) task.set_cache(request.Share(cache));
-    if (settings_.bounce_cache) task.set_sums(request.Attach(Encode(block.sums)));
-    if (pass.earlier_weight > 0 && !pass.whole_paths) task.set_guides(request.Attach(Encode(block.guides)));
-    running.push_back({b, std::move(counts), job_.Submit(std::move(request))});
+  std::vector<Blob> caches;
+  if (settings_.bounce_cache() && !pass.whole_paths) {
+    for (const TileCache& cache : caches_) caches.push_back(Encode(cache));
   }
+  std::vector<Ticket> tickets(blocks_.size());
+  for (uint32_t block = 0; block < blocks_.size(); ++block) tickets[block] = Start(pass, block, caches);
 
-  const BlockIndex index(mapped_.atlas.pages);
-  uint64_t rays = 0;
-  for (Running& task : running) {
-    auto result = job_.Await<GatherResult>(task.ticket);
-    rays += result.rays;
-    Merge(result.texels, task.counts, pass.earlier_weight, blocks_[task.block].sums);
-    blocks_[task.block].guides = std::move(result.guides);
-    if (settings_.bounce_cache) cache_.pages[index[task.block].page].Paste(result.cache);
+  Totals totals;
+  for (uint32_t block = 0; block < blocks_.size(); ++block) {
+    const auto light = Decode<BlockLight>(blocks_[block].light.emplace(job_.Await(tickets[block])));
+    draft_.Update(block, blocks_[block]);
+    totals.rays += light.summary.rays;
+    totals.texels += light.summary.texels;
+    totals.samples += light.summary.samples;
+    totals.noise += light.summary.noise;
+    totals.brightest = std::max(totals.brightest, light.summary.brightest);
+    totals.levels.insert(totals.levels.end(), light.levels.begin(), light.levels.end());
+    if (!settings_.bounce_cache()) continue;
+    TileCache& cache = caches_[mapped_.atlas.pages[index_[block].page].tile];
+    cache.pages[index_[block].page - cache.first_page].Paste(light.cache);
   }
   ++passes_done_;
-  return rays;
-}
-
-// A small share of the median of the lit texels.
-float Lighting::Darkness() const {
-  constexpr size_t kStride = 17;
-  std::vector<float> levels;
-  for (const LitBlock& block : blocks_) {
-    const auto survey = Decode<Survey>(block.survey);
-    for (size_t i = 0; i < block.sums.cells.size(); i += kStride) {
-      const float level = Brightness(block.sums.cells[i].Mean() + survey.key_light.cells[i].Value());
-      if (level > 0) levels.push_back(level);
-    }
-  }
-  if (levels.empty()) return 0;
-  const auto middle = levels.begin() + std::ssize(levels) / 2;
-  std::ranges::nth_element(levels, middle);
-  return kDarkShare * *middle;
+  draft_.Open(totals.brightest);
+  if (!pass.whole_paths) job_.GetProgress().SetNoise(totals.noise / std::max(totals.texels, 1.0));
+  return totals;
 }
 
 }  // namespace bakefarm

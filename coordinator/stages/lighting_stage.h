@@ -3,42 +3,41 @@
 #include <vector>
 
 #include "common/atlas/texels.h"
+#include "coordinator/output/draft.h"
 #include "coordinator/stages/shared_scene.h"
 
 namespace bakefarm {
 
-struct LitBlock {
-  Blob survey;
-  BlockSums sums;
-  std::vector<GuideTally> guides;
-};
-
-// Surveys every block and then traces passes over them, in the order of BlockIndex.
+// Surveys every block and then traces passes over them, in the order of BlockIndex. Workers plan and merge
+// each block's samples; between passes this only joins their bounce caches.
 class Lighting {
  public:
   // Starts the surveys.
-  Lighting(Job& job, const MappedScene& mapped, const Settings& settings);
+  Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft);
 
-  std::vector<LitBlock> Run();
-  // Whether most light is trapped between surfaces that reflect all of it.
-  bool HasEndlessPaths() const { return has_endless_paths_; }
+  std::vector<LitBlock> Run(v1::Report& report);
 
  private:
   struct Pass;
+  struct Totals {
+    uint64_t rays = 0;
+    double texels = 0, samples = 0, noise = 0;
+    float brightest = 0;
+    std::vector<float> levels;
+  };
 
-  void StartCache();
-  // Returns the number of rays.
-  uint64_t Trace(const Pass& pass);
-  float Darkness() const;
+  Ticket Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches);
+  Totals Trace(const Pass& pass);
 
   Job& job_;
   const MappedScene& mapped_;
   const Settings& settings_;
+  Draft& draft_;
+  BlockIndex index_;
   std::vector<Ticket> surveys_;
   std::vector<LitBlock> blocks_;
-  BounceCache cache_;
+  std::vector<TileCache> caches_;
   uint32_t passes_done_ = 0;
-  bool has_endless_paths_ = false;
 };
 
 }  // namespace bakefarm

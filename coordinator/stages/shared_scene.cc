@@ -1,9 +1,39 @@
 #include "coordinator/stages/shared_scene.h"
 
-namespace bakefarm {
+#include <algorithm>
 
-SharedScene::SharedScene(Job& job, const Scene& scene, Blob encoded, RayBackEnd rays)
-    : scene_(std::move(encoded)), use_octree_(rays == RayBackEnd::kOctree) {
+#include "common/atlas/texels.h"
+
+namespace bakefarm {
+namespace {
+
+std::vector<std::vector<uint32_t>> FindTilesNear(const Scene& scene) {
+  std::vector<DBox> bounds(scene.tiles.size());
+  std::vector<Box> mesh_bounds;
+  mesh_bounds.reserve(scene.meshes.size());
+  for (const Mesh& mesh : scene.meshes) mesh_bounds.push_back(BoundsOf(mesh));
+  for (const Instance& instance : scene.instances)
+    bounds[instance.tile].Add(instance.to_world.Around(mesh_bounds[instance.mesh]));
+
+  std::vector<std::vector<uint32_t>> near(bounds.size());
+  for (uint32_t tile = 0; tile < bounds.size(); ++tile) {
+    for (uint32_t other = 0; other < bounds.size(); ++other) {
+      if (bounds[tile].Grown(scene.grid.TileSize() / 4).Overlaps(bounds[other])) near[tile].push_back(other);
+    }
+    // One huge mesh makes its tile a neighbour of all the others.
+    const auto distance = [&](uint32_t other) {
+      return Length((scene.tiles[other] - scene.tiles[tile]).As<double>());
+    };
+    std::ranges::stable_sort(near[tile], {}, distance);
+    near[tile].resize(std::min(near[tile].size(), kMostCachedTiles));
+  }
+  return near;
+}
+
+}  // namespace
+
+SharedScene::SharedScene(Job& job, const Scene& scene, Blob encoded, v1::Rays rays)
+    : scene_(std::move(encoded)), use_octree_(rays == v1::RAYS_OCTREE), tiles_near_(FindTilesNear(scene)) {
   if (!use_octree_) return;
   const std::set<Int3> cells = TouchedTiles(scene);
   job.BeginStage("voxelize", 0.01, cells.size());

@@ -4,7 +4,7 @@
 
 #include "common/atlas/layout.h"
 #include "common/scene/scene.h"
-#include "common/settings.h"
+#include "common/settings/settings.h"
 #include "coordinator/schedule/job.h"
 #include "coordinator/schedule/task_request.h"
 
@@ -14,14 +14,19 @@ namespace bakefarm {
 class SharedScene {
  public:
   // Builds the octrees if the back end needs them.
-  SharedScene(Job& job, const Scene& scene, Blob encoded, RayBackEnd rays);
+  SharedScene(Job& job, const Scene& scene, Blob encoded, v1::Rays rays);
 
   void Describe(TaskRequest& request, pb::TracedScene& into) const;
+
+  size_t TileCount() const { return tiles_near_.size(); }
+  // Those where most of a tile's paths land, itself included.
+  std::span<const uint32_t> TilesNear(uint32_t tile) const { return tiles_near_[tile]; }
 
  private:
   Blob scene_;
   bool use_octree_;
   std::vector<Blob> octrees_;
+  std::vector<std::vector<uint32_t>> tiles_near_;
 };
 
 // A scene and its atlas.

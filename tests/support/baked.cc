@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/local_farm.h"
+#include "cli/settings_file.h"
 #include "common/system/files.h"
 #include "coordinator/gltf/import.h"
 #include "tests/support/scratch.h"
@@ -12,7 +13,7 @@ namespace bakefarm {
 Baked::Baked(const std::filesystem::path& folder)
     : manifest(gltf::Json::parse(ReadFile(folder / "manifest.json"))) {
   for (const gltf::Json& page : manifest["pages"]) {
-    pages.push_back(ReadLinearImage(folder / page["lightmap"].get<std::string>()));
+    pages.push_back(DecodeLinearImage(ReadFile(folder / page["lightmap"].get<std::string>())));
     for (Rgb& texel : pages.back().cells) texel = texel * manifest["intensity"].get<float>();
   }
   const gltf::Document document = gltf::ReadDocument(folder / manifest["scenes"][0].get<std::string>());
@@ -45,12 +46,17 @@ Baked Baked::From(const examples::SceneBuilder& scene, const Settings& settings)
   const Scratch scratch;
   scene.Save(scratch / "scene.glb");
   LocalFarm farm(2);
-  Progress progress;
-  BakeReport report =
-      Bake({scratch / "scene.glb", scratch / "out", settings}, farm.GetScheduler(), progress, {});
+  LiveBake live;
+  v1::Report report = BakeFile(scratch / "scene.glb", settings, scratch / "out", farm.GetScheduler(), live);
   Baked baked(scratch / "out");
   baked.report = std::move(report);
   return baked;
+}
+
+Baked Baked::From(const examples::SceneBuilder& scene, const std::string& toml) {
+  const Scratch scratch;
+  WriteFile(scratch / "bake.toml", toml);
+  return From(scene, ReadSettingsFile(scratch / "bake.toml"));
 }
 
 Rgb Baked::LightAt(DVec3 point, Vec3 normal) const {
@@ -65,7 +71,7 @@ Rgb Baked::LightAt(DVec3 point, Vec3 normal) const {
     if (std::min({weight(1, 2), weight(2, 0), weight(0, 1)}) < -1e-5F) continue;
     return ReadBilinear(pages[page], Interpolate(texels, {weight(2, 0), weight(0, 1)}));
   }
-  throw std::runtime_error(std::format("no lightmapped face at ({}, {}, {})", point.x, point.y, point.z));
+  throw std::runtime_error(fmt::format("no lightmapped face at ({}, {}, {})", point.x, point.y, point.z));
 }
 
 }  // namespace bakefarm

@@ -14,6 +14,7 @@ class Baked {
   explicit Baked(const std::filesystem::path& folder);
   // Bakes in this process.
   static Baked From(const examples::SceneBuilder& scene, const Settings& settings);
+  static Baked From(const examples::SceneBuilder& scene, const std::string& toml);
 
   // Irradiance / pi at a point of a face with this normal. Throws if there is no such face.
   Rgb LightAt(DVec3 point, Vec3 normal) const;
@@ -28,7 +29,7 @@ class Baked {
   gltf::Json scene_json;
   std::vector<Image> pages;
   std::vector<Face> faces;
-  BakeReport report;
+  v1::Report report;
 };
 
 }  // namespace bakefarm

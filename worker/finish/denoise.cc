@@ -1,8 +1,8 @@
 #include "worker/finish/denoise.h"
 
+#include <fmt/format.h>
 #include <OpenImageDenoise/oidn.hpp>
 #include <algorithm>
-#include <format>
 #include <functional>
 #include <stdexcept>
 
@@ -38,7 +38,7 @@ void RunNetwork(Denoiser denoiser, Image& image) {
   filter.commit();
   filter.execute();
   if (const char* message = nullptr; device.getError(message) != oidn::Error::None) {
-    throw std::runtime_error(std::format("Open Image Denoise: {}", message != nullptr ? message : "failed"));
+    throw std::runtime_error(fmt::format("Open Image Denoise: {}", message != nullptr ? message : "failed"));
   }
 }
 

@@ -16,15 +16,14 @@ constexpr float kContrastBetweenRooms = 10;
 
 // A texel that got no light and met only backs lies under something that no link detects, such as a
 // decal. Its darkness must not be blurred into the open surface beside it.
-void UnlinkCovered(FinishWindow& window) {
-  const Rect rect = window.flags.rect;
+void UnlinkCovered(const BlockSums& all, Grid<TexelFlags>& flags) {
   const auto covered = [&](Int2 p) {
-    const TexelSums& sums = window.sums[window.sums.Clamp(p)];
+    const TexelSums& sums = all[all.Clamp(p)];
     return sums.back_hits >= sums.count && IsBlack(sums.direct + sums.indirect);
   };
-  rect.ForEach([&](Int2 p) {
-    if (covered(p) != covered(p + Int2{1, 0})) window.flags[p].link_right = false;
-    if (covered(p) != covered(p + Int2{0, 1})) window.flags[p].link_down = false;
+  flags.rect.ForEach([&](Int2 p) {
+    if (covered(p) != covered(p + Int2{1, 0})) flags[p].link_right = false;
+    if (covered(p) != covered(p + Int2{0, 1})) flags[p].link_down = false;
   });
 }
 
@@ -115,20 +114,47 @@ void FillGutters(const Grid<TexelFlags>& flags, Image& light) {
   }
 }
 
+// For the viewer. The share of direct light is smoothed, as the light that it divides is denoised.
+ByteImage Inspect(const FinishWindow& window, const BlockSums& sums, const Image& ambient,
+                  const Mask& buried) {
+  constexpr int kShareRadius = 2;
+  constexpr uint8_t kRefilled = 255;
+  Image direct(sums.rect);
+  Image sampled(sums.rect);
+  std::ranges::transform(sums.cells, direct.cells.begin(),
+                         [](const TexelSums& s) { return s.direct / std::max(s.count, 1.0F); });
+  std::ranges::transform(sums.cells, sampled.cells.begin(), &TexelSums::Mean);
+  BlurLinked(window.flags, kShareRadius, direct);
+  BlurLinked(window.flags, kShareRadius, sampled);
+  ByteImage inspection(window.output);
+  inspection.rect.ForEach([&](Int2 p) {
+    const Rgb key_light = window.key_light[p].Value();
+    const Rgb tiny = Rgb::All(1e-30F);
+    const Rgb share =
+        (key_light + ambient[p] * (direct[p] / Max(sampled[p], tiny))) / Max(key_light + ambient[p], tiny);
+    const bool refilled = buried[p] != 0 || (window.flags[p].hidden && window.flags[p].cut);
+    // Few levels, so that the noise of this estimate does not make the file large.
+    const auto noise = static_cast<uint8_t>(16 * std::lround(15 * std::sqrt(sums[p].Noise(key_light))));
+    inspection[p] = {ToByte(share.x), ToByte(share.y), ToByte(share.z), refilled ? kRefilled : noise};
+  });
+  return inspection;
+}
+
 }  // namespace
 
-Image Finish(FinishWindow window) {
-  UnlinkCovered(window);
-  Image light(window.sums.rect);
-  std::ranges::transform(window.sums.cells, light.cells.begin(), &TexelSums::Mean);
+FinishedTexels Finish(FinishWindow window) {
+  const BlockSums sums = Unpacked(window.sums);
+  UnlinkCovered(sums, window.flags);
+  Image light(sums.rect);
+  std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
   Denoise(window.flags, window.denoiser, light);
   const Image ambient = light;
   for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] += window.key_light.cells[i].Value();
-  const Mask buried = FindBuried(window.sums, light);
+  const Mask buried = FindBuried(sums, light);
   StopLeaks(window.flags, buried, ambient, light);
   RefillBuried(window.flags, buried, light);
   FillGutters(window.flags, light);
-  return light.Cropped(window.output);
+  return {light.Cropped(window.output), Inspect(window, sums, ambient, buried)};
 }
 
 }  // namespace bakefarm

@@ -5,6 +5,6 @@
 namespace bakefarm {
 
 // Denoises a window, adds the key light, mends the texels at walls and fills the gutters.
-Image Finish(FinishWindow window);
+FinishedTexels Finish(FinishWindow window);
 
 }  // namespace bakefarm

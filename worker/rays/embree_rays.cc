@@ -2,8 +2,8 @@
 
 #include <embree4/rtcore.h>
 
+#include <fmt/format.h>
 #include <array>
-#include <format>
 #include <stdexcept>
 
 namespace bakefarm {
@@ -117,9 +117,9 @@ void ForEachPacket(size_t ray_count, Trace trace) {
 
 EmbreeScene::EmbreeScene(const World& world, int threads)
     : world_(&world),
-      device_(rtcNewDevice(std::format("threads={}", threads).c_str()), rtcReleaseDevice),
+      device_(rtcNewDevice(fmt::format("threads={}", threads).c_str()), rtcReleaseDevice),
       views_(world.tiles.size()) {
-  if (!device_) throw std::runtime_error(std::format("Embree: {}", rtcGetDeviceLastErrorMessage(nullptr)));
+  if (!device_) throw std::runtime_error(fmt::format("Embree: {}", rtcGetDeviceLastErrorMessage(nullptr)));
   for (const WorldTile& tile : world.tiles) tiles_.push_back(BuildTile(tile));
 }
 
@@ -133,7 +133,7 @@ EmbreeScene::SceneHandle EmbreeScene::NewScene() const {
 void EmbreeScene::Commit(RTCScene scene) const {
   rtcCommitScene(scene);
   if (rtcGetDeviceError(device_.get()) != RTC_ERROR_NONE) {
-    throw std::runtime_error(std::format("Embree: {}", rtcGetDeviceLastErrorMessage(device_.get())));
+    throw std::runtime_error(fmt::format("Embree: {}", rtcGetDeviceLastErrorMessage(device_.get())));
   }
 }
 

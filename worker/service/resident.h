@@ -1,33 +1,36 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <future>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
 
 namespace bakefarm {
 
-// Keeps the last few things of one type that tasks share. Each is made once, by the first thread that
-// asks for it, while the others wait.
+// Keeps the most recently used things of one type that tasks share. Each is made once, by the first thread
+// that asks for it, while the others wait.
 template <typename T>
 class Resident {
  public:
   explicit Resident(size_t capacity) : capacity_(capacity) {}
 
-  // `make` returns a shared_ptr.
+  // `make` returns a shared_ptr. What it makes takes the place of any other version under this key.
   template <typename Make>
-  std::shared_ptr<const T> Get(const std::string& key, Make make) {
+  std::shared_ptr<const T> Get(const std::string& key, const std::string& version, Make make) {
     std::unique_lock lock(mutex_);
-    if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) {
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (found != entries_.end() && found->version == version) {
+      entries_.splice(entries_.end(), entries_, found);
       const auto value = found->value;
       lock.unlock();
       return value.get();
     }
-    std::promise<std::shared_ptr<const T>> promise;
+    if (found != entries_.end()) entries_.erase(found);
     if (entries_.size() == capacity_) entries_.pop_front();
-    entries_.push_back({key, promise.get_future().share()});
+    std::promise<std::shared_ptr<const T>> promise;
+    entries_.push_back({key, version, promise.get_future().share()});
     lock.unlock();
     try {
       std::shared_ptr<const T> value = make();
@@ -41,15 +44,20 @@ class Resident {
     }
   }
 
+  template <typename Make>
+  std::shared_ptr<const T> Get(const std::string& key, Make make) {
+    return Get(key, "", make);
+  }
+
  private:
   struct Entry {
-    std::string key;
+    std::string key, version;
     std::shared_future<std::shared_ptr<const T>> value;
   };
 
   size_t capacity_;
   std::mutex mutex_;
-  std::deque<Entry> entries_;
+  std::list<Entry> entries_;
 };
 
 }  // namespace bakefarm

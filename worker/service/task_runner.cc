@@ -1,5 +1,7 @@
 #include "worker/service/task_runner.h"
 
+#include <absl/strings/str_join.h>
+
 #include <stdexcept>
 
 #include "common/blob/codec.h"
@@ -53,6 +55,8 @@ class TaskRunner::Execution {
         return run(task.viewpoint());
       case pb::Task::kPreview:
         return run(task.preview());
+      case pb::Task::kEncode:
+        return run(task.encode());
       case pb::Task::KIND_NOT_SET:
         break;
     }
@@ -119,26 +123,36 @@ class TaskRunner::Execution {
     return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), rays_);
   }
 
-  GatherResult Run(const pb::GatherTask& task) {
-    const auto cache = task.cache().empty() ? nullptr : Shared(runner_.caches_, task.cache());
-    const GatherPass pass{
+  BlockLight Run(const pb::GatherTask& task) {
+    const std::shared_ptr<const Mapping> mapping = MappingOf(task);
+    GatherPass pass{
         task.block(),
         task.pass(),
         task.seed(),
         Load<Survey>(task.survey()),
-        Load<SampleCounts>(task.counts()),
-        cache.get(),
-        task.guides().empty() ? std::vector<GuideTally>() : Load<std::vector<GuideTally>>(task.guides())};
-    GatherResult result = Gather(*SceneOf(task.scene()), *MappingOf(task), pass, rays_);
-    if (!task.sums().empty()) {
-      auto sums = Load<BlockSums>(task.sums());
-      Merge(result.texels, pass.counts, task.earlier_weight(), sums);
-      result.cache = MakeCacheBlock(pass.survey, sums, task.cache_blur_texels());
+        task.uniform_samples(),
+        {task.goal().samples_at_unit_spread(), task.goal().most_samples(), task.goal().darkness()},
+        std::vector<const CacheBlock*>(mapping->pages.size()),
+        task.earlier().empty() ? BlockLight() : Load<BlockLight>(task.earlier()),
+        task.earlier_weight(),
+        task.guided(),
+        task.cache_blur_texels()};
+    std::vector<std::shared_ptr<const TileCache>> held;
+    for (const pb::GatherTask::TileCache& source : task.caches()) {
+      const TileCache& cache = *held.emplace_back(
+          runner_.caches_.Get(task.atlas() + std::to_string(source.tile()), source.pages(),
+                              [&] { return std::make_shared<TileCache>(Load<TileCache>(source.pages())); }));
+      for (size_t i = 0; i < cache.pages.size(); ++i) pass.cache.at(cache.first_page + i) = &cache.pages[i];
     }
-    return result;
+    return Gather(*SceneOf(task.scene()), *mapping, pass, rays_);
   }
 
-  Image Run(const pb::FinishTask& task) const { return Finish(Load<FinishWindow>(task.window())); }
+  FinishedTexels Run(const pb::FinishTask& task) const { return Finish(Load<FinishWindow>(task.window())); }
+
+  std::string Run(const pb::EncodeTask& task) const {
+    if (task.format() == pb::EncodeTask::PNG) return EncodePng(Load<ByteImage>(task.page()));
+    return EncodeHalfExr(Load<Image>(task.page()), task.intensity());
+  }
 
   std::vector<SeamPoint> Run(const pb::SeamTask& task) {
     return FindSeams(*SceneOf(task.scene()), *MappingOf(task), task.tile(), rays_);
@@ -153,8 +167,12 @@ class TaskRunner::Execution {
         Load<Camera>(task.camera()),
         {task.width_pixels(), task.height_pixels()},
         {{0, task.first_row()}, {task.width_pixels(), task.first_row() + task.row_count()}}};
-    return RenderPreview(*SceneOf(task.scene()), *MappingOf(task), *Shared(runner_.pages_, task.pages()),
-                         strip, rays_);
+    const auto pages = runner_.pages_.Get(absl::StrJoin(task.pages(), ""), [&] {
+      auto loaded = std::make_shared<std::vector<Image>>();
+      for (const Digest& page : task.pages()) loaded->push_back(Load<Image>(page));
+      return loaded;
+    });
+    return RenderPreview(*SceneOf(task.scene()), *MappingOf(task), *pages, strip, rays_);
   }
 
   TaskRunner& runner_;

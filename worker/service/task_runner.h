@@ -32,12 +32,14 @@ class TaskRunner {
  private:
   class Execution;
 
+  static constexpr size_t kJobs = 2;  // That it can serve by turns without loading them again.
+
   int threads_;
   Resident<World> worlds_{1};
-  Resident<TracedScene> scenes_{1};
+  Resident<TracedScene> scenes_{kJobs};
   Resident<Charts> charts_{4};
-  Resident<Mapping> mappings_{1};
-  Resident<BounceCache> caches_{1};
+  Resident<Mapping> mappings_{kJobs};
+  Resident<TileCache> caches_{kJobs * kMostCachedTiles};
   Resident<std::vector<Image>> pages_{1};
 };
 

@@ -29,29 +29,30 @@ uint32_t DirectionCell(Vec3 d) {
 template <RayTracer Rays>
 class Gatherer {
  public:
-  Gatherer(Rays& rays, const Lights& lights, const Mapping& mapping, const GatherPass& pass)
+  Gatherer(Rays& rays, const Lights& lights, const Mapping& mapping, const GatherPass& pass, BlockSums& sums,
+           std::vector<GuideTally>& tallies)
       : rays_(rays),
         lights_(lights),
         mapping_(mapping),
         pass_(pass),
         tracer_(rays, lights, mapping, pass.cache),
         shadows_(rays),
-        sums_(pass.counts.rect),
+        sums_(sums),
         patches_(GuidePatches(pass.survey.flags)),
-        guides_(pass.guides.begin(), pass.guides.end()),
-        tallies_(pass.guides) {
+        guides_(tallies.begin(), tallies.end()),
+        tallies_(tallies) {
     tallies_.resize(patches_.count);
   }
 
   // Texels take consecutive runs of one Sobol sequence, in Morton order. Any square of them is then
   // stratified as a whole, so their errors cancel when the denoiser averages them.
-  GatherResult Run() && {
+  void Run(const SampleCounts& counts) {
     const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
     const bool jitter = !lights_.tree.Empty() || lights_.sky.HasBrightParts();
     for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
       const Int2 texel = sums_.rect.low + FromMorton(code);
-      if (!sums_.rect.Contains(texel) || pass_.counts[texel] == 0) continue;
-      const uint32_t count = pass_.counts[texel];
+      if (!sums_.rect.Contains(texel) || counts[texel] == 0) continue;
+      const uint32_t count = counts[texel];
       const auto cell = static_cast<uint32_t>(sums_.IndexOf(texel));
       const TexelSquare square(rays_.GetFrame(), mapping_, pass_.survey.sites[texel]);
       const bool spread = jitter && pass_.survey.flags[texel].flat;
@@ -72,11 +73,6 @@ class Gatherer {
       }
     }
     TraceSamples();
-    GatherResult result{.rays = rays_.RaysTraced(), .guides = std::move(tallies_)};
-    for (const TexelSums& sums : sums_.cells) {
-      if (sums.count > 0) result.texels.emplace_back(sums);
-    }
-    return result;
   }
 
  private:
@@ -146,10 +142,10 @@ class Gatherer {
   const GatherPass& pass_;
   PathTracer<Rays> tracer_;
   ShadowBatch<Rays> shadows_;
-  BlockSums sums_;
+  BlockSums& sums_;
   Patches patches_;
   std::vector<Guide> guides_;
-  std::vector<GuideTally> tallies_;
+  std::vector<GuideTally>& tallies_;
   FirstBounces bounces_;
   std::vector<Sample> samples_;
   std::vector<uint32_t> cells_, order_;
@@ -157,14 +153,7 @@ class Gatherer {
   std::vector<Hit> hits_;
 };
 
-}  // namespace
-
-GatherResult Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
-                    uint64_t& rays_traced) {
-  return scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced,
-                        [&](auto& rays) { return Gatherer(rays, scene.GetLights(), mapping, pass).Run(); });
-}
-
+// A block's part of the bounce cache: its light so far, smoothed.
 CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
   Image light(sums.rect);
   std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
@@ -177,6 +166,48 @@ CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_
     }
   }
   return cache;
+}
+
+void Summarise(const Survey& survey, const BlockSums& sums, BlockLight& light) {
+  constexpr size_t kLevelStride = 17;
+  for (size_t i = 0; i < sums.cells.size(); ++i) {
+    const TexelSums& texel = sums.cells[i];
+    if (texel.count == 0) continue;
+    const Rgb key_light = survey.key_light.cells[i].Value();
+    const Rgb total = texel.Mean() + key_light;
+    ++light.summary.texels;
+    light.summary.samples += texel.count;
+    light.summary.noise += texel.Noise(key_light);
+    light.summary.brightest = std::max(light.summary.brightest, MaxComponent(total));
+    if (i % kLevelStride == 0 && !IsBlack(total)) light.levels.push_back(Brightness(total));
+  }
+}
+
+}  // namespace
+
+BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
+                  uint64_t& rays_traced) {
+  const Survey& survey = pass.survey;
+  BlockSums sums =
+      pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
+  const SampleCounts counts = pass.uniform_samples > 0 ? UniformCounts(survey.flags, pass.uniform_samples)
+                                                       : PlanSamples(survey, sums, pass.goal);
+  for (size_t i = 0; i < sums.cells.size(); ++i) {
+    if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
+  }
+
+  BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
+  if (pass.guided) light.guides = pass.earlier.guides;
+  light.summary.rays =
+      scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
+        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
+        return rays.RaysTraced();
+      });
+  std::ranges::transform(sums.cells, light.sums.cells.begin(),
+                         [](const TexelSums& texel) { return PackedSums(texel); });
+  if (pass.cache_blur_texels > 0) light.cache = MakeCacheBlock(survey, sums, pass.cache_blur_texels);
+  Summarise(survey, sums, light);
+  return light;
 }
 
 }  // namespace bakefarm

@@ -4,25 +4,28 @@
 #include <vector>
 
 #include "worker/geometry/mapping.h"
+#include "worker/trace/sample_plan.h"
 #include "worker/trace/traced_scene.h"
 
 namespace bakefarm {
 
+// proto/tasks.proto gives the meaning of these.
 struct GatherPass {
   uint32_t block = 0;
   uint32_t pass = 0;
   uint32_t seed = 0;
   Survey survey;
-  SampleCounts counts;
-  const BounceCache* cache = nullptr;
-  std::vector<GuideTally> guides;  // Empty for no guiding.
+  uint32_t uniform_samples = 0;  // Or else as many as the goal calls for.
+  SampleGoal goal;
+  std::vector<const CacheBlock*> cache;  // For each page. Null where there is none.
+  BlockLight earlier;                    // May be empty.
+  float earlier_weight = 1;
+  bool guided = false;
+  int cache_blur_texels = 0;
 };
 
-// Traces one pass over a block. The result has no cache.
-GatherResult Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
-                    uint64_t& rays_traced);
-
-// A block's part of the bounce cache: its light so far, smoothed.
-CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius);
+// Traces one pass over a block, and merges it with the earlier ones.
+BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
+                  uint64_t& rays_traced);
 
 }  // namespace bakefarm

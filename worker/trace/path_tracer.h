@@ -125,8 +125,9 @@ struct PathLight {
 template <RayTracer Rays>
 class PathTracer {
  public:
-  // `cache` may be null.
-  PathTracer(Rays& rays, const Lights& lights, const Mapping& mapping, const BounceCache* cache)
+  // `cache` has an entry for each page, which may be null.
+  PathTracer(Rays& rays, const Lights& lights, const Mapping& mapping,
+             std::span<const CacheBlock* const> cache)
       : rays_(rays), world_(rays.GetFrame().GetWorld()), lights_(lights), mapping_(mapping), cache_(cache) {}
 
   // The light that comes back along a bounce. The caller has traced that first ray, so
@@ -158,11 +159,11 @@ class PathTracer {
 
   // Where Follow() will look for a hit's light, so that a batch can fetch it ahead. May be null.
   const PackedRgb* CacheTexel(const Hit& hit) const {
-    if (cache_ == nullptr || !hit || hit.back) return nullptr;  // Texels hold the front of a face.
+    if (!hit || hit.back) return nullptr;  // Texels hold the front of a face.
     const uint32_t page = mapping_.triangles[hit.site.triangle].page;
-    if (page == kNone) return nullptr;
+    if (page == kNone || cache_[page] == nullptr) return nullptr;
     const Int2 texel = mapping_.PageUv(hit.site).template As<int>();
-    return cache_->pages[page].rect.Contains(texel) ? &cache_->pages[page][texel] : nullptr;
+    return cache_[page]->rect.Contains(texel) ? &(*cache_[page])[texel] : nullptr;
   }
 
  private:
@@ -207,7 +208,7 @@ class PathTracer {
   const World& world_;
   const Lights& lights_;
   const Mapping& mapping_;
-  const BounceCache* cache_;
+  std::span<const CacheBlock* const> cache_;
 };
 
 }  // namespace bakefarm

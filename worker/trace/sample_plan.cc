@@ -1,4 +1,4 @@
-#include "coordinator/plan/sample_plan.h"
+#include "worker/trace/sample_plan.h"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,6 @@
 
 namespace bakefarm {
 namespace {
-
-constexpr std::array<SampleGoal, 6> kGoals = {
-    {{90, 16, 0.5F}, {90, 64, 0.6F}, {90, 512, 0.9F}, {360, 512}, {360, 1024}, {360, 2048}}};
-constexpr size_t kDefaultGoals = 3;
 
 constexpr uint32_t kMostInOnePass = 512;  // Keeps tasks short, so that a crash loses little.
 // A patch takes one count throughout, so that its samples are stratified as a whole.
@@ -45,19 +41,13 @@ uint16_t MoreSamples(const Pool& pool, const SampleGoal& goal) {
 
 }  // namespace
 
-std::span<const SampleGoal> GoalsFor(Quality quality) {
-  if (quality == Quality::kPreview) return {};
-  return std::span(kGoals).first(quality == Quality::kDefault ? kDefaultGoals : kGoals.size());
-}
-
 SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count) {
   SampleCounts counts(flags.rect);
   std::ranges::transform(flags.cells, counts.cells.begin(), [&](TexelFlags f) { return f.used ? count : 0; });
   return counts;
 }
 
-SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal,
-                         float darkness) {
+SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal) {
   const Patches patches(survey.flags, kPatchSide, 1);
   const Grid<float> support = LinkedSupport(survey.flags, kSmoothingSide);
   std::vector<Pool> pools(patches.count);
@@ -79,7 +69,7 @@ SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const Samp
   for_each_texel([&](size_t i, uint32_t patch) {
     Pool& pool = pools[patch];
     pool.sensitivity +=
-        1 / (pool.mean / pool.texels + Brightness(survey.key_light.cells[i].Value()) + darkness);
+        1 / (pool.mean / pool.texels + Brightness(survey.key_light.cells[i].Value()) + goal.darkness);
   });
 
   std::vector<uint16_t> more(pools.size());

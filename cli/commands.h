@@ -1,0 +1,18 @@
+#pragma once
+
+// Each adds subcommands that run as the command line is parsed, and throw if they fail.
+
+namespace CLI {
+class App;
+}
+
+namespace bakefarm {
+
+void AddBakeCommand(CLI::App& app);
+void AddServiceCommands(CLI::App& app);
+void AddFarmCommands(CLI::App& app);
+
+// Never returns.
+[[noreturn]] void RunCommandLine(int argc, const char* const* argv);
+
+}  // namespace bakefarm

@@ -1,0 +1,107 @@
+#include "coordinator/farm/job_record.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include <algorithm>
+
+#include "common/blob/sha256.h"
+#include "common/errors.h"
+#include "common/monitor/log.h"
+#include "common/settings/schema.h"
+#include "coordinator/farm/refusal.h"
+#include "coordinator/import/file_source.h"
+
+namespace bakefarm {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kRecordFile = "job.pb";
+constexpr int kMostFiles = 100'000;
+constexpr size_t kLongestJobName = 256;
+constexpr size_t kLongestFileName = 4096;
+constexpr int kHighestPriority = 1000;
+constexpr size_t kIdDigits = 12;
+
+v1::JobSpec Canonical(const v1::JobSpec& given) {
+  if (given.files_size() > kMostFiles) {
+    throw Refusal(grpc::RESOURCE_EXHAUSTED, "the job has {} files, and the limit is {}", given.files_size(),
+                  kMostFiles);
+  }
+  std::map<std::string, std::string> files;
+  for (const v1::JobSpec::File& file : given.files()) {
+    if (file.name().size() > kLongestFileName)
+      throw InputError("a file's name is over {} bytes long", kLongestFileName);
+    if (files.try_emplace(FileSource::Key(file.name()), file.sha256()).first->second != file.sha256()) {
+      throw InputError("two different files are named \"{}\"", file.name());
+    }
+  }
+  if (!files.contains(FileSource::Key(given.scene()))) {
+    throw InputError("the scene \"{}\" is not among the job's files",
+                     given.scene().substr(0, kLongestFileName));
+  }
+  v1::JobSpec spec;
+  spec.set_scene(FileSource::Key(given.scene()));
+  for (const auto& [name, sha256] : files) {
+    v1::JobSpec::File& file = *spec.add_files();
+    file.set_name(name);
+    file.set_sha256(sha256);
+  }
+  *spec.mutable_settings() = ForFarm(given.settings());
+  schema::Validate(spec.settings());
+  return spec;
+}
+
+}  // namespace
+
+void CheckPriority(int priority) {
+  if (priority < -kHighestPriority || priority > kHighestPriority) {
+    throw InputError("a priority is from {} to {}, not {}", -kHighestPriority, kHighestPriority, priority);
+  }
+}
+
+v1::Job NewJobRecord(const v1::SubmitJobRequest& request) {
+  CheckPriority(request.priority());
+  if (request.name().size() > kLongestJobName)
+    throw InputError("the job's name is over {} bytes long", kLongestJobName);
+  v1::Job job;
+  *job.mutable_spec() = Canonical(request.spec());
+  const std::string seed =
+      request.request_id().empty() ? "spec " + job.spec().SerializeAsString() : "id " + request.request_id();
+  job.set_id(Sha256().Add(seed).Hex().substr(0, kIdDigits));
+  job.set_name(request.name().empty() ? fs::path(job.spec().scene()).filename().string() : request.name());
+  job.set_priority(request.priority());
+  job.set_state(v1::Job::QUEUED);
+  return job;
+}
+
+std::string CheckpointName(const v1::JobSpec& spec) {
+  v1::JobSpec shared = spec;
+  *shared.mutable_settings() = SampleSettings(spec.settings());
+  return Sha256().Add(shared.SerializeAsString()).Hex();
+}
+
+google::protobuf::Timestamp PreciseTimestamp() {
+  return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1));
+}
+
+void SaveJobRecord(const Term& term, const v1::Job& job) {
+  if (fs::create_directory(JobFolder(term, job))) SyncFolder(term.Jobs());
+  ReplaceFile(JobFolder(term, job) / kRecordFile, job.SerializeAsString());
+}
+
+std::vector<v1::Job> LoadJobRecords(const Term& term) {
+  std::vector<v1::Job> jobs;
+  for (const fs::path& folder : fs::directory_iterator(term.Jobs())) {
+    if (!fs::exists(folder / kRecordFile)) continue;  // Its submission was cut short, and never answered.
+    if (v1::Job job; job.ParseFromString(ReadFile(folder / kRecordFile)) && job.id() == folder.filename()) {
+      jobs.push_back(std::move(job));
+    } else {
+      Log(Level::kError, "job record is damaged", {{"folder", folder.string()}});
+    }
+  }
+  return jobs;
+}
+
+}  // namespace bakefarm

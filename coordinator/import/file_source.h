@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace bakefarm {
+
+// Where the files of a bake are. A scene's names mean something only through this, so that on a farm they
+// can reach nothing but the job's own uploads.
+class FileSource {
+ public:
+  // Who asks for a file. The user may name any; a scene only those that it is allowed.
+  enum class Asker : uint8_t { kUser, kScene };
+
+  virtual ~FileSource() = default;
+
+  // The regular file that holds a name's contents. Throws InputError, with the cause but not the name.
+  virtual std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) = 0;
+
+  // Equal for the ways of writing one name.
+  static std::string Key(const std::filesystem::path& name) {
+    return name.lexically_normal().generic_string();
+  }
+};
+
+using FileMap = std::map<std::string, std::filesystem::path>;  // From FileSource::Key().
+
+// This machine's files.
+class DiskFiles final : public FileSource {
+ public:
+  // A scene may read from its own folder and from these, with their subfolders.
+  DiskFiles(const std::filesystem::path& scene, const std::vector<std::filesystem::path>& more_folders = {});
+
+  std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) override;
+
+  const FileMap& Located() const { return located_; }
+
+ private:
+  std::vector<std::filesystem::path> allowed_;
+  FileMap located_;
+};
+
+// The files that came with a job.
+class ListedFiles final : public FileSource {
+ public:
+  explicit ListedFiles(FileMap files) : files_(std::move(files)) {}
+
+  std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) override;
+
+ private:
+  FileMap files_;
+};
+
+}  // namespace bakefarm

@@ -1,0 +1,15 @@
+#include "coordinator/output/bake_files.h"
+
+#include "common/system/files.h"
+#include "coordinator/output/manifest.h"
+
+namespace bakefarm {
+
+std::vector<std::string> FinishedFiles::Names() {
+  if (!std::filesystem::is_regular_file(folder_ / kManifestFile)) return {};
+  return FilesOfManifest(ReadFile(folder_ / kManifestFile));
+}
+
+void FinishedFiles::Read(const std::string& name, const Take& take) { ReadInChunks(folder_ / name, take); }
+
+}  // namespace bakefarm

@@ -1,0 +1,72 @@
+#include "coordinator/output/manifest.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+namespace bakefarm {
+namespace {
+
+constexpr int kOutputFormat = 1;
+constexpr std::array<std::string_view, 2> kPageKinds = {"lightmap", "inspection"};
+
+}  // namespace
+
+bool IsOutputName(const std::string& name) {
+  const std::vector<std::string_view> parts = absl::StrSplit(name, absl::ByAnyChar("_."));
+  return name == kManifestFile || name == kSceneFile || name == kPreviewFile ||
+         (parts.size() == 3 && std::ranges::count(kPageKinds, parts[0]) > 0 && !parts[1].empty() &&
+          std::ranges::all_of(parts[1], absl::ascii_isdigit) && (parts[2] == "exr" || parts[2] == "png"));
+}
+
+std::vector<std::string> FilesOfManifest(std::string_view text) {
+  const auto manifest = gltf::Json::parse(text, nullptr, false);
+  if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances"))
+    return {};
+  std::vector<std::string> names;
+  const auto add_from = [&](const gltf::Json& values) {
+    for (const gltf::Json& value : values) {
+      if (value.is_string() && IsOutputName(value)) names.push_back(value);
+    }
+  };
+  add_from(manifest);
+  add_from(manifest.value("scenes", gltf::Json()));
+  for (const gltf::Json& page : manifest["pages"]) add_from(page);
+  names.emplace_back(kManifestFile);
+  return names;
+}
+
+float IntensityFor(float brightest) {
+  if (brightest < 1e-30F || (brightest >= 0.1F && brightest <= 65000)) return 1;
+  return std::exp2(std::ceil(std::log2(brightest / 65000)));
+}
+
+Manifest::Manifest(const Scene& scene, const Atlas& atlas, const std::vector<gltf::MappedNode>& nodes)
+    : json_({{"format", kOutputFormat},
+             {"scenes", {kSceneFile}},
+             {"intensity", 1.0},
+             {"texel_size", std::stod(fmt::format("{}", atlas.texel_size_m))},
+             {"tile_size", scene.grid.TileSize()},
+             {"pages", nlohmann::ordered_json::array()},
+             {"instances", nlohmann::ordered_json::array()}}) {
+  for (const auto& [size, tile] : atlas.pages) {
+    const Int3 cell = scene.tiles[tile];
+    json_["pages"].push_back({{"size", {size.x, size.y}}, {"tile", {cell.x, cell.y, cell.z}}});
+  }
+  for (const gltf::MappedNode& node : nodes) {
+    json_["instances"].push_back({{"id", node.id},
+                                  {"scene", 0},
+                                  {"node", node.node},
+                                  {"lightmap_index", node.page},
+                                  {"scale_offset", node.scale_offset}});
+  }
+}
+
+std::string Manifest::AddPageFile(size_t page, const std::string& kind, std::string_view extension) {
+  std::string name = fmt::format("{}_{}.{}", kind, page, extension);
+  json_["pages"][page][kind] = name;
+  return name;
+}
+
+}  // namespace bakefarm

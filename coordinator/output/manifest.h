@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "coordinator/gltf/export.h"
+
+namespace bakefarm {
+
+inline constexpr const char* kManifestFile = "manifest.json";
+inline constexpr const char* kSceneFile = "scene.glb";
+inline constexpr const char* kPreviewFile = "preview.png";
+inline constexpr const char* kCheckpointFolder = "checkpoint";
+
+// Whether a bake might write a file of this name. No such name leaves its folder.
+bool IsOutputName(const std::string& name);
+
+// The files that a manifest names, with the manifest itself last. Empty if the text is no manifest.
+std::vector<std::string> FilesOfManifest(std::string_view text);
+
+// 1 if the brightest texel suits half floats, or else the power of two that puts it near their top.
+float IntensityFor(float brightest);
+
+// docs/output.md gives the format.
+class Manifest {
+ public:
+  Manifest() = default;
+  Manifest(const Scene& scene, const Atlas& atlas, const std::vector<gltf::MappedNode>& nodes);
+
+  // Returns the name of the file, as in lightmap_0.exr.
+  std::string AddPageFile(size_t page, const std::string& kind, std::string_view extension);
+  void Set(const std::string& key, const nlohmann::ordered_json& value) { json_[key] = value; }
+
+  std::string Text() const { return json_.dump(1) + "\n"; }
+
+ private:
+  nlohmann::ordered_json json_;
+};
+
+}  // namespace bakefarm

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "coordinator/output/manifest.h"
+#include "coordinator/output/output_folder.h"
+#include "coordinator/stages/finishing_stage.h"
+
+namespace bakefarm {
+
+// Has the workers encode the pages and render the preview, and stages the files.
+class Exporter {
+ public:
+  // Starts to look for a viewpoint, unless the scene has a camera.
+  Exporter(Job& job, const SharedScene& scene, const std::optional<Camera>& camera);
+
+  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, Manifest& manifest,
+           OutputFolder& output);
+
+ private:
+  Ticket StartEncoding(const Blob& page, pb::EncodeTask::Format format, float intensity);
+  std::vector<Ticket> StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages);
+
+  Job& job_;
+  std::optional<Camera> camera_;
+  Ticket viewpoint_;
+};
+
+}  // namespace bakefarm

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/atlas/texels.h"
+
+namespace bakefarm {
+
+// proto/tasks.proto gives the meaning of these.
+struct SampleGoal {
+  float samples_at_unit_spread = 0;
+  float most_samples = 0;
+  float darkness = 0;
+};
+
+SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count);
+
+// The samples that each texel still needs, judged by the error measured over its patch. A texel stops
+// when one more sample would take less than a fixed amount off its relative error.
+SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal);
+
+}  // namespace bakefarm
