@@ -10,7 +10,6 @@ namespace {
 
 using namespace examples;
 
-constexpr Vec3 kUp{0, 1, 0};
 
 size_t TexelCount(const Baked& baked) {
   size_t count = 0;

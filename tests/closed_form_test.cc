@@ -14,7 +14,6 @@ namespace {
 
 using namespace examples;
 
-constexpr Vec3 kUp{0, 1, 0};
 constexpr Rgb kBlack{};
 constexpr Rgb kWhite{1, 1, 1};
 

@@ -17,10 +17,16 @@ std::vector<Octree> OctreesOf(const Scene& scene, const World& world) {
   return octrees;
 }
 
+// Of 32 m, so that rays cross several.
+Settings SmallTiles() {
+  Settings settings;
+  settings.set_voxel_size(1.0 / 32);
+  return settings;
+}
+
 struct BothBackEnds {
-  // Tiles of 32 m, so that rays cross several.
   explicit BothBackEnds(SceneBuilder& builder)
-      : scene(gltf::Import(builder.GetDocument(), {.voxel_size_m = 1.0 / 32}).scene),
+      : scene(gltf::Import(builder.GetDocument(), SmallTiles()).scene),
         world(scene),
         embree_scene(world, 2),
         octree_scene(world, OctreesOf(scene, world)) {}

@@ -8,6 +8,8 @@
 
 namespace bakefarm {
 
+inline constexpr Vec3 kUp{0, 1, 0};
+
 // A bake's output folder, read as an engine would read it.
 class Baked {
  public:
