@@ -10,6 +10,7 @@ bakefarm_add_layer(common
     net/http_server.cc
     net/link.cc
     net/security.cc
+    scene/light_profile.cc
     scene/mesh.cc
     scene/scene.cc
     settings/schema.cc

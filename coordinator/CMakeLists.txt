@@ -22,6 +22,8 @@ bakefarm_add_layer(coordinator
     gltf/write_document.cc
     import/file_source.cc
     import/load_scene.cc
+    lights/ies.cc
+    lights/load_sky.cc
     output/bake_files.cc
     output/draft.cc
     output/manifest.cc

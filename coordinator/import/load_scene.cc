@@ -2,33 +2,10 @@
 
 #include <algorithm>
 
-#include "common/settings/values.h"
-#include "common/system/files.h"
 #include "coordinator/gltf/import.h"
+#include "coordinator/lights/load_sky.h"
 
 namespace bakefarm {
-namespace {
-
-Image ReadSky(FileSource& files, const std::string& setting) {
-  if (const std::optional<Rgb> radiance = ParseColor(setting)) return Image(Int2{1, 1}, *radiance);
-  std::filesystem::path file;
-  try {
-    file = files.Locate(setting, FileSource::Asker::kUser);
-  } catch (const InputError& error) {
-    throw InputError("--sky: \"{}\" is not three numbers from 0 up, as in 0.3,0.4,0.6, and as a file it {}",
-                     setting, error.what());
-  }
-  return Blaming(setting, [&] {
-    Image sky = DecodeLinearImage(ReadFile(file));
-    sky.rect.ForEach([&](Int2 p) {
-      if (!IsFinite(sky[p])) throw InputError("pixel ({}, {}) of the sky is not a finite number", p.x, p.y);
-      sky[p] = Max(sky[p], {});  // Resampling leaves small negative values.
-    });
-    return sky;
-  });
-}
-
-}  // namespace
 
 LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings) {
   LoadedScene loaded{.name = scene.string()};
@@ -38,7 +15,7 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
   });
   ImportedScene& imported = loaded.imported;
   if (settings.has_sky()) {
-    imported.scene.sky = ReadSky(files, settings.sky());
+    LoadSky(files, settings, imported.scene);
   } else if (imported.scene.lamps.empty() && imported.moving_lamps == 0 &&
              std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
     imported.scene.sky = Image(Int2{1, 1}, Rgb{1, 1, 1});

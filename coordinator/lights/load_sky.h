@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/scene/scene.h"
+#include "common/settings/settings.h"
+#include "coordinator/import/file_source.h"
+
+namespace bakefarm {
+
+// Gives the scene the sky that the settings name, and its sun if it has one. Throws InputError.
+void LoadSky(FileSource& files, const Settings& settings, Scene& scene);
+
+}  // namespace bakefarm
