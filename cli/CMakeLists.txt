@@ -3,6 +3,7 @@ bakefarm_add_layer(cli
   SOURCES
     bake_command.cc
     commands.cc
+    completion_command.cc
     display.cc
     ending.cc
     farm_client.cc

@@ -35,6 +35,7 @@ void RunCommandLine(int argc, const char* const* argv) {
   AddBakeCommand(app);
   AddServiceCommands(app);
   AddFarmCommands(app);
+  AddCompletionCommand(app);
   RunAndExit([&] {
     try {
       app.parse(argc, argv);

@@ -11,6 +11,7 @@ namespace bakefarm {
 void AddBakeCommand(CLI::App& app);
 void AddServiceCommands(CLI::App& app);
 void AddFarmCommands(CLI::App& app);
+void AddCompletionCommand(CLI::App& app);
 
 // Never returns.
 [[noreturn]] void RunCommandLine(int argc, const char* const* argv);
