@@ -26,3 +26,5 @@ target_compile_definitions(bakefarm_tests PRIVATE
   BAKEFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(bakefarm_tests bakefarm)
 gtest_discover_tests(bakefarm_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+add_subdirectory(deploy)
