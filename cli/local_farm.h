@@ -14,6 +14,10 @@ class LocalFarm {
     service_.SetServing(true);
     worker_.emplace(link_, threads, nullptr);
   }
+  LocalFarm(const LocalFarm&) = delete;
+  LocalFarm& operator=(const LocalFarm&) = delete;
+  // Ends the waiting calls now, so that the server need not wait for them.
+  ~LocalFarm() { service_.SetServing(false); }
 
   Scheduler& GetScheduler() { return scheduler_; }
 

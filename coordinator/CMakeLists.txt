@@ -43,6 +43,7 @@ bakefarm_add_layer(coordinator
     schedule/progress.cc
     schedule/roster.cc
     schedule/scheduler.cc
+    schedule/task_endings.cc
     service/coordinator.cc
     service/job_service.cc
     service/rpc_server.cc

@@ -89,10 +89,10 @@ Term DataFolder::BeginTerm() const {
   SyncFolder(folder_);
 
   const Term term(folder_of(last + 1));
-  fs::remove_all(term.Incoming());
   for (const fs::path& part :
        {term.Jobs(), term.Checkpoints(), term.Uploads(), term.Incoming(), term.Trash()})
     fs::create_directory(part);
+  for (const fs::path& partial : fs::directory_iterator(term.Incoming())) fs::remove(partial);
   SyncFolder(folder_of(last + 1));
   return term;
 }

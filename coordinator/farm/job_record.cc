@@ -8,6 +8,7 @@
 #include "common/errors.h"
 #include "common/monitor/log.h"
 #include "common/settings/schema.h"
+#include "common/version.h"
 #include "coordinator/farm/refusal.h"
 #include "coordinator/import/file_source.h"
 
@@ -66,8 +67,9 @@ v1::Job NewJobRecord(const v1::SubmitJobRequest& request) {
     throw InputError("the job's name is over {} bytes long", kLongestJobName);
   v1::Job job;
   *job.mutable_spec() = Canonical(request.spec());
-  const std::string seed =
-      request.request_id().empty() ? "spec " + job.spec().SerializeAsString() : "id " + request.request_id();
+  // After an upgrade the same spec bakes to other bytes, so it must not find the old job.
+  const std::string seed = request.request_id().empty()
+      ? fmt::format("spec {} {} {}", kVersion, kTaskRevision, job.spec().SerializeAsString()) : "id " + request.request_id();
   job.set_id(Sha256().Add(seed).Hex().substr(0, kIdDigits));
   job.set_name(request.name().empty() ? fs::path(job.spec().scene()).filename().string() : request.name());
   job.set_priority(request.priority());

@@ -117,11 +117,8 @@ void JobBoard::Admit() {
 
 void JobBoard::Collect() {
   using google::protobuf::util::TimeUtil;
-  std::vector<fs::path> candidates(fs::directory_iterator(term_.Checkpoints()), {});
-  const auto old = fs::file_time_type::clock::now() - std::min(kUploadGrace, limits_.keep_jobs);
-  for (const fs::directory_entry& upload : fs::directory_iterator(term_.Uploads())) {
-    if (upload.last_write_time() < old) candidates.push_back(upload);
-  }
+  const std::vector<fs::path> checkpoints(fs::directory_iterator(term_.Checkpoints()), {});
+  const std::vector<fs::path> uploads(fs::directory_iterator(term_.Uploads()), {});
   {
     const std::scoped_lock lock(mutex_);
     const google::protobuf::Timestamp expiry =
@@ -136,8 +133,12 @@ void JobBoard::Collect() {
       needed.insert(entry.checkpoint);
       for (const v1::JobSpec::File& file : entry.record.spec().files()) needed.insert(file.sha256());
     }
-    for (const fs::path& candidate : candidates) {
-      if (!needed.contains(candidate.filename())) term_.Discard(candidate);
+    for (const fs::path& checkpoint : checkpoints) {
+      if (!needed.contains(checkpoint.filename())) term_.Discard(checkpoint);
+    }
+    const auto old = fs::file_time_type::clock::now() - kUploadGrace;
+    for (const fs::path& upload : uploads) {
+      if (!needed.contains(upload.filename()) && fs::last_write_time(upload) < old) term_.Discard(upload);
     }
   }
   term_.EmptyTrash();

@@ -91,19 +91,29 @@ std::vector<TaskNumber> Backlog::Overdue(Duration idle) {
   if (broken_) Refill();
   std::vector<TaskNumber> overdue;
   WithQueue([&] {
-    for (const std::string& name : undeleted_) queue_.Delete(name);
-    undeleted_.clear();
+    DeleteDropped();
+    // Each lane costs a round trip, and leases wait meanwhile.
+    constexpr size_t kLanesPerLook = 16;
+    constexpr size_t kMostLooks = 16;
+    const size_t stride = std::min(lanes_.size() / kLanesPerLook + 1, kMostLooks);
+    size_t turn = ++looks_;
     for (const auto& [lane, tasks] : lanes_) {
-      if (!tasks.claimed.empty())
-        std::ranges::copy(queue_.Reclaim(tasks.name, idle), std::back_inserter(overdue));
+      if (turn++ % stride != 0 || tasks.claimed.empty()) continue;
+      std::ranges::copy(queue_.Reclaim(tasks.name, idle), std::back_inserter(overdue));
     }
   });
   return overdue;
 }
 
+void Backlog::DeleteDropped() {
+  for (const std::string& name : undeleted_) queue_.Delete(name);
+  undeleted_.clear();
+}
+
 // What workers are busy with is claimed again, so that none of it is done twice.
 void Backlog::Refill() {
   try {
+    DeleteDropped();
     for (const auto& [lane, tasks] : lanes_) {
       queue_.Reset(tasks.name);
       for (const TaskNumber task : tasks.claimed) {

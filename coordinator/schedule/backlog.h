@@ -32,7 +32,8 @@ class Backlog {
   void Finish(Lane lane, TaskNumber task);
   void Drop(JobNumber job);
 
-  // The claims that nobody has renewed for this long. It also tries to mend a broken queue.
+  // The claims that nobody has renewed for this long. Many lanes are covered over several calls. It also
+  // tries to mend a broken queue.
   std::vector<TaskNumber> Overdue(Duration idle);
 
   bool HasWaiting(JobNumber job) const;
@@ -48,6 +49,7 @@ class Backlog {
 
   auto LanesOf(JobNumber job) const;
   std::optional<Lane> Choose(JobNumber job, std::span<const Lane> familiar) const;
+  void DeleteDropped();
   void Refill();
   template <typename Use>
   void WithQueue(Use use);
@@ -56,6 +58,7 @@ class Backlog {
   std::map<Lane, Tasks> lanes_;
   std::set<std::string> undeleted_;
   size_t waiting_ = 0;
+  size_t looks_ = 0;
   bool broken_ = false;
 };
 

@@ -28,7 +28,7 @@ void WorkerRecord::NoteLease(uint32_t thread, TaskNumber task, Lane lane) {
 
 void WorkerRecord::NoteSuccess(uint64_t rays, Time now) {
   facts.set_tasks_done(facts.tasks_done() + 1);
-  failed_last = false;
+  succeeded_last = true;
   strikes_ *= kStrikesKeptAfterSuccess;
   recent_rays_ = RaysPerSecond(now) * kRateWindowSeconds + static_cast<double>(rays);
   rays_counted_ = now;

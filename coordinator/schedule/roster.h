@@ -27,7 +27,7 @@ class WorkerRecord {
   v1::Worker facts;  // Those that need no working out.
   Time last_heard;
   bool drained = false;
-  bool failed_last = false;
+  bool succeeded_last = false;
   std::map<uint32_t, TaskNumber> task_of_thread;
   std::vector<Lane> familiar;  // The lanes whose data it probably holds, latest first.
 

@@ -1,15 +1,14 @@
+// How a Scheduler hands tasks out. task_endings.cc has how they come back.
+
 #include "coordinator/schedule/scheduler.h"
 
 #include <algorithm>
 
-#include "common/errors.h"
 #include "common/monitor/log.h"
 
 namespace bakefarm {
 namespace {
 
-constexpr size_t kMostFailures = 4;
-constexpr int kMostExpiries = 8;  // Pre-emption is common, but not this often to one task.
 constexpr size_t kMostCopies = 3;
 constexpr double kSlowFactor = 3;
 constexpr double kLeastSlowSeconds = 1;
@@ -18,21 +17,6 @@ constexpr int kLeasesToAwaitABetterWorker = 3;
 constexpr int kHeartbeatsPerLease = 5;
 // A worker stays with its job until that is this far ahead of an equal one, as a change costs a scene load.
 constexpr double kLoyaltySeconds = 2;
-
-std::string KindOf(const pb::Task& task) {
-  const auto* field = pb::Task::descriptor()->FindFieldByNumber(task.kind_case());
-  return field == nullptr ? "unknown" : std::string(field->name());
-}
-
-// Empty if there is none.
-std::string FaultOfResult(const TaskRequest& request, const Blob& result, const Digest& checksum) {
-  if (result.Id() != checksum) return "its result failed its checksum";
-  try {
-    return request.accepts(result) ? "" : "its result had the wrong size, or a number that is not finite";
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-}
 
 }  // namespace
 
@@ -106,7 +90,7 @@ bool Scheduler::Suits(const Task& task, const WorkerRecord& worker, Time now) co
   };
   if (holds_it(worker)) return false;
   const auto doubt = [&](const WorkerRecord& candidate) {
-    return 2 * std::ranges::count(task.failed_on, candidate.facts.id()) + (candidate.failed_last ? 1 : 0);
+    return 2 * std::ranges::count(task.failed_on, candidate.facts.id()) + (candidate.succeeded_last ? 0 : 1);
   };
   if (task.failed_on.empty() || doubt(worker) == 0) return true;
   if (!task.holds.empty()) return false;
@@ -119,12 +103,13 @@ bool Scheduler::Suits(const Task& task, const WorkerRecord& worker, Time now) co
 std::optional<Scheduler::Grant> Scheduler::Lease(const std::string& worker, uint32_t thread) {
   const std::scoped_lock lock(mutex_);
   const Time now = clock_();
-  WorkerRecord& record = roster_.Meet(worker, now);
+  if (roster_.Find(worker) == nullptr) return std::nullopt;
+  WorkerRecord& record = *roster_.Find(worker);
   if (const auto unreceived = record.task_of_thread.find(thread); unreceived != record.task_of_thread.end()) {
     Release(unreceived->second,
             [&](const Hold& hold) { return hold.worker == worker && hold.thread == thread; });
   }
-  if (!record.TakesWork(now)) return std::nullopt;
+  if (!roster_.IsAvailable(record, now)) return std::nullopt;
 
   for (const JobNumber job_number : JobsInTurn(record)) {
     JobState& job = jobs_.at(job_number);
@@ -171,84 +156,11 @@ std::shared_ptr<const TaskRequest> Scheduler::Find(const pb::LeaseId& lease) {
   return task == nullptr || task->epoch == 0 ? nullptr : task->request;
 }
 
-void Scheduler::Complete(const std::string& worker, const pb::Outcome& outcome) {
-  const pb::LeaseId& lease = outcome.lease();
-  const std::shared_ptr<const TaskRequest> request = Find(lease);
-  if (!request) return;
-  // Checking takes far longer than scheduling, so it is done outside the lock.
-  const TaskEnd end{Blob(outcome.result()), outcome.rays_traced()};
-  const std::string fault =
-      outcome.has_result() ? FaultOfResult(*request, end.result, outcome.result_digest()) : outcome.failure();
-
-  const std::scoped_lock lock(mutex_);
-  const Task* task = TaskOf(lease);
-  if (task == nullptr) return;
-  if (outcome.has_result() && fault.empty()) return Succeed(lease.task(), worker, end);
-  if (outcome.has_input_error()) {
-    return EndAllTasks(task->lane.job, std::make_exception_ptr(InputError("{}", outcome.input_error())));
-  }
-  const bool live = Release(lease.task(), [&](const Hold& hold) { return hold.epoch == lease.epoch(); }) > 0;
-  if (live && !outcome.has_given_up()) Fail(lease, worker, fault);
-  on_work_();
-}
-
-void Scheduler::Succeed(TaskNumber number, const std::string& worker, const TaskEnd& end) {
-  const Time now = clock_();
-  JobState& job = jobs_.at(job_of_task_.at(number));
-  Task& task = job.tasks.at(number);
-  if (const auto hold = std::ranges::find(task.holds, worker, &Hold::worker); hold != task.holds.end()) {
-    const double seconds = Seconds(now - hold->since);
-    double& typical = job.typical_seconds.try_emplace(task.request->task.kind_case(), seconds).first->second;
-    typical = std::lerp(typical, seconds, 0.1);
-  }
-  Release(number, [](const Hold&) { return true; });
-  for (const std::string& id : task.failed_on) {
-    if (WorkerRecord* record = roster_.Find(id); record != nullptr && id != worker) record->NoteStrike(now);
-  }
-  roster_.Meet(worker, now).NoteSuccess(end.rays, now);
-  ++counts_.tasks_done;
-  counts_.rays += end.rays;
-  backlog_.Finish(task.lane, number);
-  task.on_end(end);
-  job.again.erase(number);
-  job.tasks.erase(number);
-  job_of_task_.erase(number);
-}
-
-void Scheduler::Fail(const pb::LeaseId& lease, const std::string& worker, const std::string& cause) {
-  Task& task = *TaskOf(lease);
-  task.failed_on.push_back(worker);
-  task.failed_at = clock_();
-  WorkerRecord& record = roster_.Meet(worker, task.failed_at);
-  record.NoteFault(cause);
-  record.failed_last = true;
-  ++counts_.tasks_failed;
-  if (task.failed_on.size() < kMostFailures) return;
-  const std::set<std::string> workers(task.failed_on.begin(), task.failed_on.end());
-  EndAllTasks(task.lane.job, std::make_exception_ptr(std::runtime_error(fmt::format(
-                                 "a {} task failed {} times, on {} worker{}. The last, {}, gave: {}",
-                                 KindOf(task.request->task), kMostFailures, workers.size(),
-                                 workers.size() == 1 ? "" : "s", worker, cause))));
-}
-
-void Scheduler::Expire(TaskNumber number) {
-  Task* task = TaskAt(number);
-  if (task == nullptr || task->holds.empty()) return;
-  counts_.leases_expired += Release(number, [&](const Hold& hold) {
-    if (WorkerRecord* record = roster_.Find(hold.worker)) record->NoteFault("its lease ran out");
-    return true;
-  });
-  if (++task->expiries < kMostExpiries) return;
-  EndAllTasks(
-      task->lane.job,
-      std::make_exception_ptr(std::runtime_error(fmt::format(
-          "{} workers in turn went silent while they held one {} task. They may be running out of memory",
-          kMostExpiries, KindOf(task->request->task)))));
-}
-
 pb::HeartbeatResponse Scheduler::Heartbeat(const pb::HeartbeatRequest& request) {
   const std::scoped_lock lock(mutex_);
   const std::string& worker = request.worker().id();
+  if (const WorkerRecord* known = roster_.Find(worker); known == nullptr || !roster_.IsAvailable(*known, clock_()))
+    on_work_();
   WorkerRecord& record = roster_.Meet(worker, clock_());
   if (record.facts.threads() == 0 && request.drained()) record.SetDrained(true);
   record.facts.set_host(request.host());

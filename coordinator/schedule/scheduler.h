@@ -50,6 +50,7 @@ class Scheduler {
   // None of its callbacks runs after this returns.
   void CloseJob(JobNumber job);
 
+  // Only for a worker whose heartbeats are arriving: one that froze may have left calls waiting.
   std::optional<Grant> Lease(const std::string& worker, uint32_t thread);
   // A result counts whichever lease it came from, as tasks are pure. A failure counts only from a live one.
   void Complete(const std::string& worker, const pb::Outcome& outcome);

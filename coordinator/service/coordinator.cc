@@ -82,6 +82,7 @@ std::optional<bool> Coordinator::HoldsLease() {
 void Coordinator::Run(const std::stop_token& stop) {
   do {
     const std::optional<bool> held = HoldsLease();
+    jobs_.SetRedisUp(held.has_value());
     const std::shared_ptr<JobBoard> board = jobs_.Board();
     if (board && (held == false || !board->GetTerm().IsCurrent())) {
       StepDown();

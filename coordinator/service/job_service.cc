@@ -143,7 +143,7 @@ Status JobService::GetFarm(Context* /*context*/, const Empty* /*nothing*/, v1::F
     farm->set_tasks_running(counts.running);
     farm->set_rays_per_second(std::round(counts.rays_per_second));
     farm->set_free_disk_bytes(board.GetTerm().FreeBytes());
-    farm->set_queue_available(counts.queue_available);
+    farm->set_queue_available(counts.queue_available && redis_up_);
   });
 }
 

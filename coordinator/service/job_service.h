@@ -13,6 +13,7 @@ class JobService final : public v1::JobApi::Service {
   // Null while this coordinator stands by.
   void SetBoard(std::shared_ptr<JobBoard> board) { board_ = std::move(board); }
   std::shared_ptr<JobBoard> Board() const { return board_; }
+  void SetRedisUp(bool up) { redis_up_ = up; }
 
  private:
   using Context = grpc::ServerContext;
@@ -44,6 +45,7 @@ class JobService final : public v1::JobApi::Service {
 
   Scheduler& scheduler_;
   std::atomic<std::shared_ptr<JobBoard>> board_;
+  std::atomic<bool> redis_up_ = true;
 };
 
 }  // namespace bakefarm

@@ -6,6 +6,8 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
+#include <span>
+
 #include "proto/worker_api.grpc.pb.h"
 
 namespace bakefarm {
@@ -14,43 +16,40 @@ namespace {
 constexpr int kUnlimited = -1;
 constexpr auto kTimeToEndCalls = std::chrono::milliseconds(500);
 
-class TokenGate final : public grpc::AuthMetadataProcessor {
- public:
-  explicit TokenGate(Tokens tokens) : tokens_(std::move(tokens)) {}
-
-  bool IsBlocking() const override { return false; }
-
-  grpc::Status Process(const InputMetadata& metadata, grpc::AuthContext* /*context*/,
-                       OutputMetadata* /*consumed*/, OutputMetadata* /*response*/) override {
-    const auto value = [&](const char* key) {
-      const auto found = metadata.find(key);
-      return found == metadata.end() ? std::string_view()
-                                     : std::string_view(found->second.data(), found->second.size());
-    };
-    const bool for_workers =
-        value(":path").starts_with(std::string("/") + pb::WorkerApi::service_full_name() + "/");
-    if ((for_workers ? tokens_.worker : tokens_.client).Admits(value(kAuthorizationHeader)))
-      return grpc::Status::OK;
-    return {grpc::UNAUTHENTICATED,
-            for_workers ? "the worker token is missing or wrong" : "the client token is missing or wrong"};
-  }
-
- private:
-  Tokens tokens_;
-};
-
-// Unlike the library's own, these can take a gate.
-class PlainCredentials final : public grpc::ServerCredentials {
- public:
-  PlainCredentials() : ServerCredentials(grpc_insecure_server_credentials_create()) {}
-};
-
-std::shared_ptr<grpc::ServerCredentials> Credentials(const TlsOptions& tls) {
-  if (tls.certificate.empty()) return std::make_shared<PlainCredentials>();
-  grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({ReadPem(tls.key), ReadPem(tls.certificate)});
-  return grpc::SslServerCredentials(options);
+// Runs on a call's headers, before any of its message is read.
+void CheckToken(void* tokens, grpc_auth_context* /*context*/, const grpc_metadata* headers, size_t count,
+                grpc_process_auth_metadata_done_cb done, void* call) {
+  const auto value = [&](const char* key) {
+    for (const grpc_metadata& header : std::span(headers, count)) {
+      if (grpc_slice_str_cmp(header.key, key) == 0) return grpc::StringFromCopiedSlice(header.value);
+    }
+    return std::string();
+  };
+  const bool for_workers =
+      value(":path").starts_with(std::string("/") + pb::WorkerApi::service_full_name() + "/");
+  const auto& [client, worker] = *static_cast<const Tokens*>(tokens);
+  const bool admitted = (for_workers ? worker : client).Admits(value(kAuthorizationHeader));
+  done(call, nullptr, 0, nullptr, 0, admitted ? GRPC_STATUS_OK : GRPC_STATUS_UNAUTHENTICATED,
+       for_workers ? "the worker token is missing or wrong" : "the client token is missing or wrong");
 }
+
+grpc_server_credentials* NewTransportCredentials(const TlsOptions& tls) {
+  if (tls.certificate.empty()) return grpc_insecure_server_credentials_create();
+  const std::string key = ReadPem(tls.key);
+  const std::string certificate = ReadPem(tls.certificate);
+  grpc_ssl_pem_key_cert_pair pair{key.c_str(), certificate.c_str()};
+  return grpc_ssl_server_credentials_create(nullptr, &pair, 1, 0, nullptr);
+}
+
+// Made with the C API, as the C++ one can check headers only under TLS.
+class GatedCredentials final : public grpc::ServerCredentials {
+ public:
+  GatedCredentials(grpc_server_credentials* transport, const Tokens& tokens) : ServerCredentials(transport) {
+    if (!tokens.client && !tokens.worker) return;
+    grpc_server_credentials_set_auth_metadata_processor(
+        transport, {CheckToken, [](void* copy) { delete static_cast<Tokens*>(copy); }, new Tokens(tokens)});
+  }
+};
 
 std::unique_ptr<grpc::Server> Start(grpc::ServerBuilder& builder,
                                     const std::vector<grpc::Service*>& services) {
@@ -70,9 +69,7 @@ RpcServer::RpcServer(const std::vector<grpc::Service*>& services, const Address&
     : bound_(address) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  const std::shared_ptr<grpc::ServerCredentials> credentials = Credentials(tls);
-  if (tokens.client || tokens.worker)
-    credentials->SetAuthMetadataProcessor(std::make_shared<TokenGate>(tokens));
+  const auto credentials = std::make_shared<GatedCredentials>(NewTransportCredentials(tls), tokens);
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address.Text(), credentials, &bound_.port)
       .AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0)

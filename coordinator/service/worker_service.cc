@@ -97,8 +97,8 @@ void WorkerService::Dispatch(const std::stop_token& stop) {
     }
     const size_t before = waiting.size();
     if (Now() >= next_tick || !serving_) {
-      next_tick = Now() + kTick;
       if (serving_) scheduler_.Tick();
+      next_tick = Now() + kTick;  // Others get the scheduler's lock even while Redis is timing out.
       waiting.remove_if([&](const Call& call) {
         if (serving_ && !call.context->IsCancelled() && Now() < call.since + kLongestWait) return false;
         call.reactor->Finish(serving_ ? grpc::Status::OK : StandingBy());

@@ -50,6 +50,7 @@ void BlobCache::Add(const Blob& blob) {
   const fs::path partial = folder_ / (RandomHex(16) + std::string(kBlobExtension));
   try {
     const std::scoped_lock lock(mutex_);
+    fs::create_directories(folder_);  // People clear caches.
     MakeRoom(blob.Bytes().size());
     FileWriter(partial).Append(blob.Bytes());
     fs::rename(partial, PathOf(blob.Id()));
