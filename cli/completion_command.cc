@@ -25,7 +25,8 @@ struct Value {
 struct Flag {
   Words names;
   std::string help;
-  std::optional<Value> value;
+  bool takes_value = false;
+  Value value;
 };
 
 struct Command {
@@ -49,10 +50,10 @@ void Collect(const CLI::App& app, const std::string& path, std::vector<Command>&
     if (!option->nonpositional()) {
       command.operands.push_back(ValueOf(*option));
     } else if (!option->get_group().empty()) {  // Those in no group are hidden.
-      Flag& flag = command.flags.emplace_back(Flag{.help = option->get_description()});
+      Flag& flag = command.flags.emplace_back(
+          Flag{{}, option->get_description(), option->get_items_expected_max() > 0, ValueOf(*option)});
       for (const std::string& letter : option->get_snames()) flag.names.push_back("-" + letter);
       for (const std::string& word : option->get_lnames()) flag.names.push_back("--" + word);
-      if (option->get_items_expected_max() > 0) flag.value = ValueOf(*option);
     }
   }
   for (const CLI::App* subcommand : app.get_subcommands({})) {
@@ -100,7 +101,7 @@ std::string Bash(const std::vector<Command>& commands) {
     for (const Flag& flag : command.flags) {
       for (const std::string& name : flag.names) {
         flags.choices.push_back(name);
-        if (flag.value) offer(name + ",*", *flag.value);
+        if (flag.takes_value) offer(name + ",*", flag.value);
       }
     }
     for (const auto& [name, help] : command.subcommands) subcommands.choices.push_back(name);
@@ -138,17 +139,19 @@ std::string Zsh(const std::vector<Command>& commands) {
     for (const Flag& flag : command.flags) {
       const std::string help = absl::StrReplaceAll(flag.help, {{"[", "\\["}, {"]", "\\]"}});
       for (const std::string& name : flag.names) {
-        const char* joiner = flag.value && name.starts_with("--") ? "=" : "";
+        const char* joiner = flag.takes_value && name.starts_with("--") ? "=" : "";
         functions += " \\\n    " + Quoted(fmt::format("*{}{}[{}]{}", name, joiner, help,
-                                                      flag.value ? ZshAction(*flag.value) : ""));
+                                                      flag.takes_value ? ZshAction(flag.value) : ""));
       }
     }
     for (const Value& operand : command.operands) functions += " " + Quoted(ZshAction(operand));
     Words subcommands;
-    for (const auto& [name, help] : command.subcommands)
+    for (const auto& [name, help] : command.subcommands) {
       subcommands.push_back(Quoted(fmt::format("{}:{}", name, help)));
-    if (!subcommands.empty())
+    }
+    if (!subcommands.empty()) {
       functions += fmt::format(kZshSubcommands, fmt::join(subcommands, " "), fmt::arg("function", function));
+    }
     functions += "\n}\n";
   }
   return fmt::format(kZshScript, functions);
@@ -180,15 +183,17 @@ std::string Fish(const std::vector<Command>& commands) {
   for (const Command& command : commands) {
     paths.push_back(FishQuoted(command.path));
     const std::string start = fmt::format("complete -c bakefarm -n '__bakefarm_in {}'", command.path);
-    for (const auto& [name, help] : command.subcommands)
+    for (const auto& [name, help] : command.subcommands) {
       lines += fmt::format("{} -a {} -d {}\n", start, name, FishQuoted(help));
+    }
     for (const Value& operand : command.operands) lines += fmt::format("{} {}\n", start, FishOffer(operand));
     for (const Flag& flag : command.flags) {
       lines += start;
-      for (const std::string& name : flag.names)
+      for (const std::string& name : flag.names) {
         lines += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
-      lines +=
-          fmt::format("{} -d {}\n", flag.value ? " -r " + FishOffer(*flag.value) : "", FishQuoted(flag.help));
+      }
+      lines += fmt::format("{} -d {}\n", flag.takes_value ? " -r " + FishOffer(flag.value) : "",
+                           FishQuoted(flag.help));
     }
   }
   return fmt::format(kFishScript, fmt::join(paths, " "), lines);
@@ -203,7 +208,7 @@ class CompletionCommand {
  public:
   explicit CompletionCommand(CLI::App& command) : program_(*command.get_parent()) {
     command.footer(kFooter);
-    command.add_option("shell", shell_)
+    command.add_option("shell", shell_, "The shell to write it for")
         ->required()
         ->type_name("bash|zsh|fish")
         ->transform(CLI::Validator(CLI::IsMember(writers_, CLI::ignore_case)).description(""));
