@@ -12,6 +12,7 @@ dependencies:
   - mold=2.40
   - clang-tools=22.1
   - clang-22=22.1  # For the compiler headers that clang-tidy needs.
+  - compiler-rt22=22.1  # The sanitizers and libFuzzer.
   - mypy=1.20
   - ruff=0.16
   - shellcheck=0.11

@@ -1,2 +1,5 @@
 add_executable(bench_rays rays.cc)
 target_link_libraries(bench_rays PRIVATE bakefarm_coordinator bakefarm_worker)
+
+add_executable(bench_import import.cc)
+target_link_libraries(bench_import PRIVATE assimp::assimp bakefarm_coordinator)

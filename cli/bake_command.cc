@@ -25,7 +25,7 @@ class BakeCommand {
  public:
   explicit BakeCommand(CLI::App& command) {
     command.footer(kBakeFooter);
-    command.add_option("scene", scene_, "A .glb or .gltf file")->required()->type_name("");
+    command.add_option("scene", scene_, "A .glb, .gltf, .obj or .fbx file")->required()->type_name("");
     command.add_option("-o,--output", folder_, "Folder for the lightmaps, scene, manifest and checkpoint")
         ->type_name("FOLDER");
     command.add_flag("--json", json_, "Print the job as JSON on standard output");

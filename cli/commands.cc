@@ -33,6 +33,7 @@ void RunCommandLine(int argc, const char* const* argv) {
   app.get_formatter()->enable_default_flag_values(false);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   AddBakeCommand(app);
+  AddSceneCommands(app);
   AddServiceCommands(app);
   AddFarmCommands(app);
   AddCompletionCommand(app);

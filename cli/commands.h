@@ -9,6 +9,7 @@ class App;
 namespace bakefarm {
 
 void AddBakeCommand(CLI::App& app);
+void AddSceneCommands(CLI::App& app);
 void AddServiceCommands(CLI::App& app);
 void AddFarmCommands(CLI::App& app);
 void AddCompletionCommand(CLI::App& app);

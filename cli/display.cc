@@ -17,10 +17,6 @@ namespace {
 constexpr double kSecondsBetweenLines = 10;
 constexpr int kWidestBar = 30;
 
-std::string Counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 double Millions(uint64_t count) { return static_cast<double>(count) / 1e6; }
 
 std::string Status(const v1::Progress& progress) {
@@ -127,6 +123,10 @@ std::string Table(const std::vector<std::vector<std::string>>& rows) {
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   return text;
+}
+
+std::string Counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string DurationText(double seconds) {

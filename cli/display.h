@@ -36,6 +36,7 @@ std::string JsonLine(const google::protobuf::Message& message);
 
 // Aligns columns. The first row is the heading.
 std::string Table(const std::vector<std::vector<std::string>>& rows);
+std::string Counted(uint64_t count, std::string_view noun);
 std::string DurationText(double seconds);
 // Control characters in a name from a scene must not drive the user's terminal.
 std::string Printable(std::string text);

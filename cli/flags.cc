@@ -36,7 +36,14 @@ void SettingFlags::AddTo(CLI::App& command) {
 Settings SettingFlags::Resolve() const {
   Settings settings = file_.empty() ? Settings() : ReadSettingsFile(file_);
   for (const schema::Field* field : schema::FieldsOf(given_)) {
-    if (schema::IsGiven(given_, *field)) Settings::GetReflection()->ClearField(&settings, field);
+    if (!schema::IsGiven(given_, *field)) continue;
+    // A flag also wins over a key that cannot be given with it.
+    for (const schema::Field* key : schema::FieldsOf(settings)) {
+      if (key == field || schema::DocOf(*key).excludes() == field->name() ||
+          schema::DocOf(*field).excludes() == key->name()) {
+        Settings::GetReflection()->ClearField(&settings, key);
+      }
+    }
   }
   settings.MergeFrom(given_);
   schema::Validate(settings);

@@ -32,7 +32,7 @@ void SetValue(schema::Message& message, const schema::Field& field, const toml::
     for (const toml::node& item : *value.as_array()) SetValue(message, field, item, folder);
     return;
   }
-  const std::string text = FlagText(value);
+  const std::string text = field.message_type() == nullptr ? FlagText(value) : "";
   const bool is_path = value.is_string() && schema::IsPath(field, text);
   schema::Set(message, field, is_path ? (folder / absl::StrReplaceAll(text, {{"\\", "/"}})).string() : text);
 }

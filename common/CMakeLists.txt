@@ -13,6 +13,7 @@ bakefarm_add_layer(common
     scene/light_profile.cc
     scene/mesh.cc
     scene/scene.cc
+    settings/describe.cc
     settings/schema.cc
     settings/settings.cc
     settings/values.cc

@@ -2,8 +2,18 @@ bakefarm_add_layer(coordinator
   LAYERS common proto
   SOURCES
     bake.cc
+    check/check_geometry.cc
+    check/findings.cc
+    check/mesh_facts.cc
+    check/missing_textures.cc
+    check/overlap_finder.cc
     checkpoint/checkpoint.cc
     checkpoint/segment.cc
+    convert/convert_materials.cc
+    convert/convert_mesh.cc
+    convert/convert_motion.cc
+    convert/convert_scene.cc
+    convert/side_files.cc
     farm/data_folder.cc
     farm/job_board.cc
     farm/job_record.cc
@@ -11,6 +21,10 @@ bakefarm_add_layer(coordinator
     farm/job_supervisor.cc
     farm/upload_store.cc
     gltf/accessor.cc
+    gltf/byte_range.cc
+    gltf/check_structure.cc
+    gltf/compression.cc
+    gltf/container.cc
     gltf/element.cc
     gltf/export.cc
     gltf/export_mesh.cc
@@ -18,7 +32,9 @@ bakefarm_add_layer(coordinator
     gltf/import_materials.cc
     gltf/import_mesh.cc
     gltf/material_uvs.cc
+    gltf/primitives.cc
     gltf/read_document.cc
+    gltf/stored_accessor.cc
     gltf/write_document.cc
     import/file_source.cc
     import/load_scene.cc
@@ -57,4 +73,5 @@ bakefarm_add_layer(coordinator
 target_link_libraries(bakefarm_coordinator
   PUBLIC nlohmann_json::nlohmann_json
   PRIVATE gRPC::grpc++_reflection hiredis::hiredis)
+target_link_libraries(bakefarm_coordinator PRIVATE assimp::assimp draco::draco meshoptimizer::meshoptimizer)
 target_compile_options(bakefarm_coordinator PRIVATE -O2)

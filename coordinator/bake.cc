@@ -26,12 +26,12 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   Progress& progress = live.controls.progress;
   v1::Report& report = loaded.report;
 
+  // Measuring visits every triangle of every instance, which a scene that cannot fit must not wait for.
+  Blaming(loaded.name, [&] { CheckFits({.triangles = report.triangles()}, 1, settings); });
   const SceneMeasures measures = Measure(scene);
   const double texel_size_m = ChooseTexelSize(measures, settings);
   Blaming(loaded.name, [&] { CheckFits(measures, texel_size_m, settings); });
   SplitLongEdges(imported, texel_size_m * settings.page_size() * 0.75);
-  report.set_instances(scene.instances.size());
-  report.set_triangles(measures.triangles);
   progress.SetReport(report);
   progress.SetTiles(scene.tiles);
 

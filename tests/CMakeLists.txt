@@ -8,6 +8,11 @@ target_sources(bakefarm_tests
     checkpoint_test.cc
     closed_form_test.cc
     gltf_test.cc
+    import/check_test.cc
+    import/convert_test.cc
+    import/encodings_test.cc
+    import/limits_test.cc
+    import/settings_test.cc
     lights_test.cc
     maths_test.cc
     program_test.cc
@@ -18,7 +23,7 @@ target_sources(bakefarm_tests
 )
 bakefarm_compile_by_folder(bakefarm_tests)
 target_include_directories(bakefarm_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(bakefarm_tests PRIVATE bakefarm_cli bakefarm_examples GTest::gtest_main)
+target_link_libraries(bakefarm_tests PRIVATE bakefarm_cli bakefarm_examples GTest::gmock GTest::gtest_main)
 # The tests' own code needs no speed, and compiles far faster without it.
 target_compile_options(bakefarm_tests PRIVATE -O0)
 target_compile_definitions(bakefarm_tests PRIVATE

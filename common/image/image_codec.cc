@@ -31,6 +31,9 @@ std::unique_ptr<OIIO::ImageInput> Open(std::string_view bytes, OIIO::Filesystem:
     throw InputError("is {} by {} pixels, and the limit is {} a side", spec.width, spec.height,
                      kMaxImageSide);
   }
+  if (std::min({spec.width, spec.height, spec.nchannels}) < 1 || spec.depth != 1 || spec.deep) {
+    throw InputError("cannot be decoded: it is empty, or not a flat picture");
+  }
   return input;
 }
 
@@ -39,10 +42,21 @@ template <typename T>
 Grid<std::array<T, 4>> ReadRgba(OIIO::ImageInput& input, T opaque) {
   const OIIO::ImageSpec& spec = input.spec();
   const int channels = std::min(spec.nchannels, 4);
-  Grid<std::array<T, 4>> image(Int2{spec.width, spec.height}, {0, 0, 0, opaque});
-  if (!input.read_image(0, 0, 0, channels, OIIO::BaseTypeFromC<T>::value, image.cells.data(),
-                        4 * sizeof(T))) {
-    throw InputError("cannot be decoded: {}", input.geterror());
+  // In bands, so that a header which claims more than the file holds costs little. Reserving touches nothing.
+  const int band = spec.tile_height > 0 ? spec.tile_height : 256;
+  Grid<std::array<T, 4>> image;
+  image.rect = {{}, {spec.width, spec.height}};
+  image.cells.reserve(spec.image_pixels());
+  for (int row = 0; row < spec.height; row += band) {
+    const size_t start = image.cells.size();
+    const int rows = std::min(band, spec.height - row);
+    image.cells.resize(start + static_cast<size_t>(rows) * spec.width, {0, 0, 0, opaque});
+    constexpr auto kType = OIIO::BaseTypeFromC<T>::value;
+    const int y = spec.y + row;
+    const bool read = spec.tile_height > 0
+        ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, y, y + rows, spec.z, spec.z + 1, 0, channels, kType, &image.cells[start], 4 * sizeof(T))
+        : input.read_scanlines(0, 0, y, y + rows, spec.z, 0, channels, kType, &image.cells[start], 4 * sizeof(T));
+    if (!read || input.has_error()) throw InputError("cannot be decoded: {}", input.geterror());
   }
   if (channels < 3) {
     for (auto& pixel : image.cells) pixel = {pixel[0], pixel[0], pixel[0], channels == 2 ? pixel[1] : opaque};

@@ -55,6 +55,7 @@ std::optional<SegmentContents> ReadSegmentIndex(const std::filesystem::path& fil
   SegmentContents contents{.bake_id = index.bake_id()};
   uint64_t offset = kHeaderSize + index_size;
   for (const pb::SegmentIndex::Record& record : index.records()) {
+    if (record.size_bytes() > file_size) return std::nullopt;
     contents.records.push_back({record.task_key(), record.result_digest(), offset, record.size_bytes()});
     offset += record.size_bytes();
   }

@@ -2,82 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 namespace bakefarm::gltf {
 namespace {
 
-constexpr uint64_t kMostElements = 200'000'000;
-
-// Returns `use(zero)` for a zero of the component's C++ type.
-template <typename Use>
-auto WithType(Component component, Use use) {
-  switch (component) {
-    case Component::kInt8:
-      return use(int8_t{});
-    case Component::kUint8:
-      return use(uint8_t{});
-    case Component::kInt16:
-      return use(int16_t{});
-    case Component::kUint16:
-      return use(uint16_t{});
-    case Component::kUint32:
-      return use(uint32_t{});
-    case Component::kFloat:
-      break;
-  }
-  return use(float{});
-}
-
 double Unit(const Accessor& accessor) {
   if (!accessor.normalized || accessor.component == Component::kFloat) return 1;
   return WithType(accessor.component,
                   []<typename T>(T) { return static_cast<double>(std::numeric_limits<T>::max()); });
-}
-
-Component ReadComponent(const Element& element) {
-  const uint64_t code = element.Whole();
-  if (code < 5120 || code > 5126 || code == 5124) {
-    element.Fail("is {}, which is not a glTF component type", code);
-  }
-  return static_cast<Component>(code);
-}
-
-// Copies `count` elements out of the buffer view that `source` names.
-std::string ReadElements(const Element& root, const Element& source, std::span<const std::string_view> views,
-                         uint64_t count, size_t element_size) {
-  const uint32_t view = source["bufferView"].IndexInto(root["bufferViews"]);
-  const Element stride_element = root["bufferViews"].At(view)["byteStride"];
-  const uint64_t stride = stride_element.Whole(element_size);
-  if (stride < element_size || stride > 252) {
-    stride_element.Fail("is {}, which does not suit elements of {} bytes", stride, element_size);
-  }
-  const uint64_t offset = source["byteOffset"].Whole(0);
-  const uint64_t end = count == 0 ? 0 : offset + (count - 1) * stride + element_size;
-  if (end > views[view].size()) {
-    source.Fail("needs {} bytes, but bufferViews[{}] has {}", end, view, views[view].size());
-  }
-  std::string bytes;
-  bytes.reserve(count * element_size);
-  for (uint64_t i = 0; i < count; ++i) bytes += views[view].substr(offset + i * stride, element_size);
-  return bytes;
-}
-
-void ApplySparse(const Element& root, const Element& sparse, std::span<const std::string_view> views,
-                 Accessor& accessor) {
-  const uint64_t count = sparse["count"].Whole();
-  Accessor indices{.component = ReadComponent(sparse["indices"]["componentType"])};
-  indices.bytes = ReadElements(root, sparse["indices"], views, count, indices.ElementSize());
-  const size_t size = accessor.ElementSize();
-  const std::string values = ReadElements(root, sparse["values"], views, count, size);
-  for (size_t i = 0; i < count; ++i) {
-    const double index = indices.Stored(i)[0];
-    if (std::isnan(index) || index < 0 || index >= static_cast<double>(accessor.Count())) {
-      sparse["indices"].Fail("names element {} of {}", index, accessor.Count());
-    }
-    accessor.bytes.replace(static_cast<size_t>(index) * size, size, values, i * size, size);
-  }
 }
 
 }  // namespace
@@ -99,12 +32,9 @@ size_t Accessor::ElementSize() const {
 
 Accessor::Value Accessor::Stored(size_t index) const {
   const size_t width = std::min<size_t>(Width(), 4);
-  return WithType(component, [&]<typename T>(T number) {
+  return WithType(component, [&]<typename T>(T) {
     Value value{1, 1, 1, 1};
-    for (size_t i = 0; i < width; ++i) {
-      std::memcpy(&number, &bytes[(index * width + i) * sizeof(T)], sizeof(T));
-      value[i] = number;
-    }
+    for (size_t i = 0; i < width; ++i) value[i] = Raw<T>(index * width + i);
     return value;
   });
 }
@@ -121,22 +51,26 @@ void Accessor::Append(const Value& value) {
   const double unit = Unit(*this);
   WithType(component, [&]<typename T>(T) {
     for (const double number : std::span(value).first(std::min<size_t>(Width(), 4))) {
-      const T stored = static_cast<T>(std::is_integral_v<T> ? std::round(number * unit) : number);
+      const double clamped = std::clamp<double>(number * unit, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
+      const T stored = static_cast<T>(std::is_integral_v<T> ? std::round(clamped) : number);
       bytes.append(reinterpret_cast<const char*>(&stored), sizeof(T));
     }
   });
 }
 
-Accessor ReadAccessor(const Element& root, const Element& accessor, std::span<const std::string_view> views) {
-  Accessor result{ReadComponent(accessor["componentType"]), accessor["normalized"].Flag(),
-                  accessor["type"].Text()};
-  if (result.Width() == 0) accessor["type"].Fail("is \"{}\", which is not a glTF accessor type", result.type);
-  const uint64_t count = accessor["count"].Whole();
-  if (count > kMostElements) accessor["count"].Fail("is {}, and the limit is {}", count, kMostElements);
-  result.bytes = accessor["bufferView"] ? ReadElements(root, accessor, views, count, result.ElementSize())
-                                        : std::string(count * result.ElementSize(), '\0');
-  if (accessor["sparse"]) ApplySparse(root, accessor["sparse"], views, result);
-  return result;
+Accessor Accessor::OfIndices(std::span<const uint32_t> indices) {
+  if (!std::ranges::all_of(indices, [](uint32_t index) { return index < UINT16_MAX; })) {
+    return Of(indices, Component::kUint32, "SCALAR");
+  }
+  return Of<uint16_t>(std::vector<uint16_t>(indices.begin(), indices.end()), Component::kUint16, "SCALAR");
+}
+
+std::vector<uint32_t> Accessor::Indices() const {
+  std::vector<uint32_t> indices(Count());
+  WithType(component, [&]<typename T>(T) {
+    for (size_t i = 0; i < indices.size(); ++i) indices[i] = static_cast<uint32_t>(Raw<T>(i));
+  });
+  return indices;
 }
 
 }  // namespace bakefarm::gltf

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "coordinator/gltf/element.h"
 
@@ -18,6 +20,26 @@ enum class Component : uint16_t {
   kUint32 = 5125,
   kFloat = 5126
 };
+
+// Returns `use(zero)` for a zero of the component's C++ type.
+template <typename Use>
+auto WithType(Component component, Use use) {
+  switch (component) {
+    case Component::kInt8:
+      return use(int8_t{});
+    case Component::kUint8:
+      return use(uint8_t{});
+    case Component::kInt16:
+      return use(int16_t{});
+    case Component::kUint16:
+      return use(uint16_t{});
+    case Component::kUint32:
+      return use(uint32_t{});
+    case Component::kFloat:
+      break;
+  }
+  return use(float{});
+}
 
 // An accessor's values, tightly packed, in their stored type.
 struct Accessor {
@@ -40,9 +62,21 @@ struct Accessor {
   Value Stored(size_t index) const;
   Value Get(size_t index) const;
   void Append(const Value& value);
-};
 
-// Undoes strides and sparse storage. `views` holds the bytes of each buffer view.
-Accessor ReadAccessor(const Element& root, const Element& accessor, std::span<const std::string_view> views);
+  // The component at `position`, counted over all elements. T must be the stored type.
+  template <typename T>
+  T Raw(size_t position) const {
+    T number;
+    std::memcpy(&number, bytes.data() + position * sizeof(T), sizeof(T));
+    return number;
+  }
+  template <typename T>
+  static Accessor Of(std::span<const T> values, Component component, std::string type) {
+    return {component, false, std::move(type), {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+  }
+  // In the narrowest type that graphics cards take.
+  static Accessor OfIndices(std::span<const uint32_t> indices);
+  std::vector<uint32_t> Indices() const;
+};
 
 }  // namespace bakefarm::gltf

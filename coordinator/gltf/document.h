@@ -18,12 +18,18 @@ struct Document {
   std::vector<Accessor> accessors;
   std::vector<std::string> images;
   std::map<uint32_t, std::string> other_views;  // Extensions name these by index, so they keep it.
+  // Images whose file is not there, each with the complaint. Their bytes are empty.
+  std::map<uint32_t, std::string> missing_images;
 
   Element Root() const { return Element(json); }
   uint32_t AddAccessor(Accessor accessor);
+  // Throws InputError, with the cause, if the image is missing.
+  const std::string& ImageBytes(uint32_t index) const;
 };
 
-// Reads a .gltf or .glb file. Throws InputError, naming the element and the cause.
+// Reads a .gltf or .glb file, undoing compression and turning strips and fans into lists. Every index
+// of a primitive is then in range, every position finite, and the nodes are trees.
+// Throws InputError, naming the element and the cause.
 Document ReadDocument(FileSource& files, const std::filesystem::path& file);
 // From this machine's files.
 Document ReadDocument(const std::filesystem::path& file);

@@ -1,34 +1,61 @@
 #include "coordinator/gltf/element.h"
 
+#include <absl/strings/str_cat.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace bakefarm::gltf {
 
+namespace {
+
+// Puts the steps from `from` to `target` before `path`, if there are any.
+bool Retrace(const Json& from, const Json* target, std::string& path) {
+  if (&from == target) return true;
+  if (!from.is_structured()) return false;
+  for (auto child = from.begin(); child != from.end(); ++child) {
+    if (!Retrace(*child, target, path)) continue;
+    if (from.is_object()) {
+      path.insert(0, "." + child.key());
+    } else {
+      const bool named = child->contains("name") && child->at("name").is_string();
+      path.insert(0, fmt::format("[{}]{}", child - from.begin(), named ? "(" + child->at("name").dump() + ")" : ""));
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string Element::Path() const {
+  std::string path = beyond_;
+  Retrace(*root_, nearest_, path);
+  return path.empty() ? "the document" : path.substr(path[0] == '.' ? 1 : 0);
+}
+
 const Json& Element::Required() const {
-  if (value_ == nullptr) Fail("is missing");
-  return *value_;
+  if (!*this) Fail("is missing");
+  return *nearest_;
 }
 
 Element Element::operator[](std::string_view key) const {
-  std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
-  if (value_ == nullptr) return {nullptr, std::move(path)};
-  if (!value_->is_object()) Fail("must be an object");
-  const auto found = value_->find(key);
-  return {found == value_->end() ? nullptr : &*found, std::move(path)};
+  if (*this) {
+    if (!nearest_->is_object()) Fail("must be an object");
+    if (const auto found = nearest_->find(key); found != nearest_->end()) return {root_, &*found};
+  }
+  return {root_, nearest_, absl::StrCat(beyond_, ".", key)};
 }
 
 Element Element::At(size_t index) const {
-  const Json* item = index < Count() ? &(*value_)[index] : nullptr;
-  const bool named = item != nullptr && item->contains("name") && item->at("name").is_string();
-  return {item,
-          fmt::format("{}[{}]{}", path_, index, named ? fmt::format("({})", item->at("name").dump()) : "")};
+  if (index < Count()) return {root_, &(*nearest_)[index]};
+  return {root_, nearest_, absl::StrCat(beyond_, "[", index, "]")};
 }
 
 size_t Element::Count() const {
-  if (value_ == nullptr) return 0;
-  if (!value_->is_array()) Fail("must be an array");
-  return value_->size();
+  if (!*this) return 0;
+  if (!nearest_->is_array()) Fail("must be an array");
+  return nearest_->size();
 }
 
 std::vector<Element> Element::Items() const {
@@ -41,17 +68,17 @@ std::vector<Element> Element::Items() const {
 std::vector<std::string> Element::Keys() const {
   if (!Required().is_object()) Fail("must be an object");
   std::vector<std::string> keys;
-  for (const auto& item : value_->items()) keys.push_back(item.key());
+  for (const auto& item : nearest_->items()) keys.push_back(item.key());
   return keys;
 }
 
 double Element::Number() const {
   if (!Required().is_number()) Fail("must be a number");
-  return value_->get<double>();
+  return nearest_->get<double>();
 }
 
 float Element::Within(float low, float high, float fallback) const {
-  if (value_ == nullptr) return fallback;
+  if (!*this) return fallback;
   const double number = Number();
   if (number < low || number > high) Fail("is {}, but must be between {} and {}", number, low, high);
   return static_cast<float>(number);
@@ -67,7 +94,7 @@ uint64_t Element::Whole() const {
 
 uint32_t Element::IndexInto(const Element& array) const {
   const uint64_t index = Whole();
-  if (index >= array.Count()) Fail("is {}, but there are only {} {}", index, array.Count(), array.path_);
+  if (index >= array.Count()) Fail("is {}, but there are only {} {}", index, array.Count(), array.Path());
   return index;
 }
 
@@ -78,14 +105,14 @@ Vec3 Element::Color(double fallback) const {
 }
 
 bool Element::Flag() const {
-  if (value_ == nullptr) return false;
-  if (!value_->is_boolean()) Fail("must be true or false");
-  return value_->get<bool>();
+  if (!*this) return false;
+  if (!nearest_->is_boolean()) Fail("must be true or false");
+  return nearest_->get<bool>();
 }
 
 std::string Element::Text() const {
   if (!Required().is_string()) Fail("must be a string");
-  return value_->get<std::string>();
+  return nearest_->get<std::string>();
 }
 
 }  // namespace bakefarm::gltf

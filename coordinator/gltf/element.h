@@ -15,13 +15,12 @@ namespace bakefarm::gltf {
 
 using Json = nlohmann::json;
 
-// A place in a glTF file's JSON, which may be absent. It knows its own path, so that each complaint
-// names the element at fault.
+// A place in a glTF file's JSON, which may be absent. Each complaint names the element at fault.
 class Element {
  public:
-  explicit Element(const Json& root) : value_(&root) {}
+  explicit Element(const Json& root) : root_(&root), nearest_(&root) {}
 
-  explicit operator bool() const { return value_ != nullptr; }
+  explicit operator bool() const { return beyond_.empty(); }
   // The child of an absent element is absent too.
   Element operator[](std::string_view key) const;
   Element At(size_t index) const;
@@ -53,16 +52,19 @@ class Element {
 
   template <typename... Args>
   [[noreturn]] void Fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    throw InputError("{} {}", path_.empty() ? "the document" : path_,
-                     fmt::format(cause, std::forward<Args>(args)...));
+    throw InputError("{} {}", Path(),                     fmt::format(cause, std::forward<Args>(args)...));
   }
 
  private:
-  Element(const Json* value, std::string path) : value_(value), path_(std::move(path)) {}
+  Element(const Json* root, const Json* nearest, std::string beyond = {})
+      : root_(root), nearest_(nearest), beyond_(std::move(beyond)) {}
   const Json& Required() const;
+  // Searches the whole document, which spares each element that is not at fault the cost of a path.
+  std::string Path() const;
 
-  const Json* value_;
-  std::string path_;
+  const Json* root_;
+  const Json* nearest_;  // The value, or else its last ancestor that is there.
+  std::string beyond_;   // The steps from that ancestor.
 };
 
 }  // namespace bakefarm::gltf

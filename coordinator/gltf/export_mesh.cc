@@ -11,17 +11,19 @@ namespace {
 // Writes one attribute of a list of vertices.
 class AttributeCopier {
  public:
-  AttributeCopier(std::string_view name, const Accessor& values, const MeshSource& source)
+  AttributeCopier(std::string_view name, const Accessor& values, const MeshSource& source, bool is_morph)
       : values_(values),
         source_(source),
-        is_direction_(name == "NORMAL" || name == "TANGENT"),
-        blends_(is_direction_ || name == "POSITION" || name.starts_with("TEXCOORD") ||
-                name.starts_with("COLOR")) {}
+        is_direction_(!is_morph && (name == "NORMAL" || name == "TANGENT")),
+        blends_(values.type[0] == 'V' && (is_direction_ || is_morph || name == "POSITION" || name.starts_with("TEXCOORD") ||
+                name.starts_with("COLOR"))),
+        // Rounding a midpoint would move it off its edge.
+        widens_(values.component != Component::kFloat && values.type[0] == 'V' && !source.midpoints.empty() && (name == "POSITION" || name.starts_with("TEXCOORD"))) {}
 
   Accessor Copy(std::span<const uint32_t> vertices) {
-    Accessor copy = values_.EmptyLike();
+    Accessor copy = widens_ ? Accessor{.type = values_.type} : values_.EmptyLike();
     for (uint32_t vertex : vertices) {
-      if (IsMidpoint(vertex) && blends_) {
+      if (widens_ || (IsMidpoint(vertex) && blends_)) {
         copy.Append(Finished(Blended(vertex)));
         continue;
       }
@@ -56,6 +58,7 @@ class AttributeCopier {
   const MeshSource& source_;
   bool is_direction_;
   bool blends_;
+  bool widens_;
   absl::flat_hash_map<uint32_t, Accessor::Value> blended_;
 };
 
@@ -83,20 +86,22 @@ Json ExportPrimitive(Document& document, Json primitive, std::span<const uint32_
       lightmap_uvs.Append({uvs[c].x, uvs[c].y});
     }
   }
-  Accessor indices{.component = vertices.size() < UINT16_MAX ? Component::kUint16 : Component::kUint32};
-  for (const uint32_t corner : corners) indices.Append({static_cast<double>(corner)});
 
-  Json& attributes = primitive["attributes"];
-  attributes.erase("TEXCOORD_1");
-  for (const auto& attribute : attributes.items()) {
-    Accessor copy =
-        AttributeCopier(attribute.key(), document.accessors[attribute.value().get<size_t>()], source)
-            .Copy(vertices);
-    attribute.value() = document.AddAccessor(std::move(copy));
+  const auto copy_each = [&](Json& map, bool is_morph) {
+    map.erase("TEXCOORD_1");
+    for (const auto& attribute : map.items()) {
+      const Accessor& values = document.accessors[attribute.value().get<size_t>()];
+      attribute.value() = document.AddAccessor(AttributeCopier(attribute.key(), values, source, is_morph).Copy(vertices));
+    }
+  };
+  if (primitive.contains("targets")) {
+    for (Json& target : primitive["targets"]) copy_each(target, true);
   }
+  Json& attributes = primitive["attributes"];
+  copy_each(attributes, false);
   attributes["TEXCOORD_1"] = document.AddAccessor(std::move(lightmap_uvs));
   attributes.emplace("TEXCOORD_0", attributes["TEXCOORD_1"]);  // Sets must be numbered from 0.
-  primitive["indices"] = document.AddAccessor(std::move(indices));
+  primitive["indices"] = document.AddAccessor(Accessor::OfIndices(corners));
   primitive.erase("mode");
   return primitive;
 }

@@ -141,7 +141,7 @@ uint32_t MaterialImporter::ImageIndex(const Element& reference, int largest_side
 
   ByteImage image;
   try {
-    image = DecodeByteImage(document_.images[source]);
+    image = DecodeByteImage(document_.ImageBytes(source));
   } catch (const InputError& error) {
     all.At(source).Fail("{}", error.what());
   }

@@ -1,156 +1,187 @@
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <set>
 
-#include "common/blob/codec.h"
-#include "common/system/files.h"
 #include "common/text/uri.h"
+#include "coordinator/gltf/check_structure.h"
+#include "coordinator/gltf/compression.h"
+#include "coordinator/gltf/container.h"
 #include "coordinator/gltf/document.h"
+#include "coordinator/gltf/primitives.h"
+#include "coordinator/gltf/stored_accessor.h"
+#include "coordinator/import/limits.h"
 
 namespace bakefarm::gltf {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kDeepestJson = 200;
+ByteRange OpenDataUri(const ByteRange& uri) {
+  constexpr size_t kLongestHeader = 256;
+  const size_t comma = uri.Part(0, kLongestHeader).Read().find(',');
+  if (comma == std::string::npos) throw InputError("a data URI has no comma before its data");
+  return uri.Part(comma + 1).FromBase64();
+}
 
-// A file that requires one of these stores its geometry in a form that cannot be read here.
-constexpr std::array<std::string_view, 3> kCompressions = {
-    "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"};
+// Finds and checks everything first, and only then holds it, so that a bad file costs little.
+class DocumentReader {
+ public:
+  DocumentReader(FileSource& files, fs::path folder, Container container)
+      : files_(files),
+        folder_(std::move(folder)),
+        document_{.json = std::move(container.json)},
+        root_(document_.Root()),
+        binary_(std::move(container.binary)),
+        embedded_(std::move(container.embedded)) {}
 
-// Extensions that a file may require: those that are read, and those that do not move or hide surfaces.
-constexpr std::array<std::string_view, 8> kHarmlessPrefixes = {
-    "KHR_materials_",        "KHR_texture_",          "EXT_texture_",        "KHR_lights_punctual",
-    "KHR_mesh_quantization", "KHR_animation_pointer", "KHR_node_visibility", "KHR_xmp"};
+  Document Read() && {
+    CheckStructure(root_);
+    FindViews();
+    FindImages();
+    for (const Element& accessor : root_["accessors"].Items()) accessors_.emplace_back(root_, accessor, views_);
+    std::vector<Element> plain, compressed;
+    for (const Element& primitive : PrimitivesOf(root_)) (primitive.Extension(kDraco) ? compressed : plain).push_back(primitive);
+    const std::set<uint32_t> other_views = ViewsOfExtensions(compressed);
+    const std::vector<bool> in_draco = AccessorsInDraco(compressed);
+    CheckSize(in_draco, other_views);
+    CheckPrimitives(root_, plain, [&](uint32_t index, const auto& take) {
+      if (in_draco[index]) root_["accessors"].At(index).Fail("is used both with and without Draco");
+      accessors_[index].ReadInParts(take);
+    });
 
-struct Chunks {
-  std::string_view json, binary;
+    for (size_t i = 0; i < accessors_.size(); ++i) {
+      document_.accessors.push_back(in_draco[i] ? accessors_[i].Form() : accessors_[i].Read());
+    }
+    for (const Element& primitive : compressed) DecodeDraco(primitive, ViewOf(primitive.Extension(kDraco)).Read(), document_);
+    for (const ByteRange& image : images_) document_.images.push_back(image.Read());
+    for (const uint32_t view : other_views) document_.other_views[view] = views_[view].Read();
+    DropCompression(document_.json);
+    CheckPrimitives(document_, compressed);
+    TurnStripsAndFansIntoLists(document_);
+    return std::move(document_);
+  }
+
+ private:
+  // Throws MissingFile, without the element's path, if it names no file.
+  ByteRange OpenUri(const Element& element) const {
+    std::string uri = element.Text();
+    if (const auto found = embedded_.find(uri); found != embedded_.end()) return OpenDataUri(found->second);
+    if (uri.starts_with("data:")) {
+      std::erase_if(uri, [](char c) { return c == '\n' || c == '\r'; });
+      return OpenDataUri(ByteRange::Holding(std::move(uri)));
+    }
+    // Exporters on Windows write backslashes, and some do not escape a percent sign.
+    const auto beside = [&](std::string_view name) { return folder_ / absl::StrReplaceAll(name, {{"\\", "/"}}); };
+    fs::path file;
+    try {
+      file = files_.LocateAny({beside(Unescape(uri)), beside(uri)});
+    } catch (const MissingFile&) {
+      throw;
+    } catch (const InputError& error) {
+      element.Fail("names {}", error.what());
+    }
+    return ByteRange::OfFile(file);
+  }
+
+  ByteRange OpenBuffer(uint32_t index) const {
+    const Element uri = root_["buffers"].At(index)["uri"];
+    if (!uri) return index == 0 ? binary_ : ByteRange();
+    try {
+      return OpenUri(uri);
+    } catch (const MissingFile& error) {
+      uri.Fail("names {}", error.what());
+    }
+  }
+
+  // A buffer is opened only if a view needs it: meshopt's plain fallback is often not shipped.
+  void FindViews() {
+    std::vector<std::optional<ByteRange>> buffers(root_["buffers"].Count());
+    for (const Element& view : root_["bufferViews"].Items()) {
+      const Element meshopt = MeshoptOf(view);
+      const Element& source = meshopt ? meshopt : view;
+      const uint32_t index = source["buffer"].IndexInto(root_["buffers"]);
+      std::optional<ByteRange>& buffer = buffers[index];
+      if (!buffer) buffer = OpenBuffer(index);
+      const uint64_t offset = source["byteOffset"].Whole(0);
+      const uint64_t size = source["byteLength"].Whole();
+      if (offset + size > buffer->Size()) {
+        source.Fail("ends at byte {}, but buffers[{}] has {}", offset + size, index, buffer->Size());
+      }
+      views_.push_back(meshopt ? DecodeMeshopt(meshopt, buffer->Part(offset, size)) : buffer->Part(offset, size));
+    }
+  }
+
+  const ByteRange& ViewOf(const Element& user) const { return views_[user["bufferView"].IndexInto(root_["bufferViews"])]; }
+
+  void FindImages() {
+    for (const Element& image : root_["images"].Items()) {
+      try {
+        images_.push_back(image["uri"] ? OpenUri(image["uri"]) : ViewOf(image));
+      } catch (const MissingFile& error) {
+        document_.missing_images[images_.size()] = fmt::format("names {}", error.what());
+        images_.emplace_back();
+      }
+    }
+  }
+
+  std::vector<bool> AccessorsInDraco(std::span<const Element> compressed) const {
+    const Element all = root_["accessors"];
+    std::vector<bool> marks(all.Count());
+    const auto mark = [&](const Element& reference) {
+      const uint32_t index = reference.IndexInto(all);
+      marks[index] = !all.At(index)["bufferView"];
+    };
+    for (const Element& primitive : compressed) {
+      mark(primitive["indices"]);
+      for (const std::string& name : primitive.Extension(kDraco)["attributes"].Keys()) mark(primitive["attributes"][name]);
+    }
+    return marks;
+  }
+
+  // Those that no accessor, image or compressed mesh uses.
+  std::set<uint32_t> ViewsOfExtensions(std::span<const Element> compressed) const {
+    std::set<uint32_t> views;
+    if (root_["extensionsUsed"].Count() == 0) return views;
+    for (uint32_t view = 0; view < views_.size(); ++view) views.insert(views.end(), view);
+    const auto strike = [&](const Element& user) {
+      if (user["bufferView"]) views.erase(user["bufferView"].Whole());
+    };
+    for (const Element& image : root_["images"].Items()) strike(image);
+    for (const Element& primitive : compressed) strike(primitive.Extension(kDraco));
+    for (const Element& accessor : root_["accessors"].Items()) {
+      strike(accessor);
+      if (const Element sparse = accessor["sparse"]) std::ranges::for_each(std::array{sparse["indices"], sparse["values"]}, strike);
+    }
+    return views;
+  }
+
+  // Many accessors may name the same few bytes, or none.
+  void CheckSize(const std::vector<bool>& in_draco, const std::set<uint32_t>& other_views) const {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < accessors_.size(); ++i) {
+      const Element accessor = root_["accessors"].At(i);
+      bytes += accessors_[i].SizeBytes();
+      if (accessors_[i].SizeBytes() > limits::kZeroBytes && !accessor["bufferView"] && !in_draco[i]) {
+        accessor.Fail("has no buffer view, and is larger than the limit of {} MiB for that", limits::kZeroBytes >> 20U);
+      }
+    }
+    for (const ByteRange& image : images_) bytes += image.Size();
+    for (const uint32_t view : other_views) bytes += views_[view].Size();
+    if (bytes > limits::kDataBytes) {
+      throw InputError("the accessors and images come to {} bytes, and the limit is {} GiB", bytes, limits::kDataBytes >> 30U);
+    }
+  }
+
+  FileSource& files_;
+  fs::path folder_;
+  Document document_;
+  Element root_;
+  ByteRange binary_;
+  std::map<std::string, ByteRange> embedded_;
+  std::vector<ByteRange> views_, images_;
+  std::vector<StoredAccessor> accessors_;
 };
-
-Chunks SplitGlb(std::string_view file) {
-  if (!file.starts_with(glb::kMagic)) return {.json = file};
-  const auto number_at = [&](size_t offset) { return Decode<uint32_t>(file.substr(offset, 4)); };
-  if (file.size() < glb::kHeaderSize) throw InputError("the GLB header is cut short");
-  if (number_at(4) != glb::kVersion) {
-    throw InputError("the GLB header gives version {}, but only 2 can be read", number_at(4));
-  }
-  if (number_at(8) > file.size()) {
-    throw InputError("the file is cut short: its GLB header gives {} bytes, but it has {}", number_at(8),
-                     file.size());
-  }
-  Chunks chunks;
-  for (size_t at = glb::kHeaderSize; at + glb::kChunkHeaderSize <= number_at(8);) {
-    const std::string_view kind = file.substr(at + 4, 4);
-    const std::string_view data = file.substr(at + glb::kChunkHeaderSize, number_at(at));
-    if (data.size() < number_at(at)) {
-      throw InputError("the GLB chunk at byte {} runs past the end of the file", at);
-    }
-    if (kind == glb::kJsonChunk) chunks.json = data;
-    if (kind == glb::kBinaryChunk) chunks.binary = data;
-    at += glb::kChunkHeaderSize + data.size();
-  }
-  return chunks;
-}
-
-// Copying and writing JSON recurse, so its depth has a limit.
-void CheckDepth(const Json& value, int depth) {
-  if (depth > kDeepestJson) throw InputError("the JSON nests more than {} levels deep", kDeepestJson);
-  if (!value.is_structured()) return;
-  for (const Json& child : value) CheckDepth(child, depth + 1);
-}
-
-Json ParseJson(std::string_view text) {
-  if (text.empty()) throw InputError("the file is empty");
-  try {
-    Json json = Json::parse(text);
-    CheckDepth(json, 0);
-    return json;
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError("is not a glTF file (.gltf or .glb): JSON {}",
-                     absl::Utf8SafeCEscape(what.substr(what.find(' ') + 1, 200)));
-  }
-}
-
-std::string ReadUri(FileSource& files, const Element& element, const fs::path& folder) {
-  const std::string uri = element.Text();
-  if (uri.starts_with("data:")) {
-    std::string bytes;
-    if (!absl::Base64Unescape(std::string_view(uri).substr(uri.find(',') + 1), &bytes)) {
-      element.Fail("is not valid base64");
-    }
-    return bytes;
-  }
-  // Exporters on Windows write backslashes.
-  const fs::path file = folder / absl::StrReplaceAll(Unescape(uri), {{"\\", "/"}});
-  try {
-    return ReadFile(files.Locate(file, FileSource::Asker::kScene));
-  } catch (const InputError& error) {
-    element.Fail("names {}, which {}", file.string(), error.what());
-  } catch (const std::system_error& error) {
-    element.Fail("names {}, which cannot be read: {}", file.string(), error.code().message());
-  }
-}
-
-void CheckSupported(const Element& root) {
-  const Element version = root["asset"]["version"];
-  if (!version.Text().starts_with("2.")) {
-    version.Fail("is \"{}\", but only glTF 2 can be read", version.Text());
-  }
-  for (const Element& required : root["extensionsRequired"].Items()) {
-    if (std::ranges::count(kCompressions, required.Text()) > 0) {
-      required.Fail("is {}, which is not supported. Export the scene without compression", required.Text());
-    }
-    if (std::ranges::none_of(kHarmlessPrefixes,
-                             [&](std::string_view known) { return required.Text().starts_with(known); })) {
-      required.Fail("is {}, which is not supported", required.Text());
-    }
-  }
-}
-
-// Of every mesh, as those that are not baked are still written back.
-void CheckAttributes(const Element& root) {
-  for (const Element& mesh : root["meshes"].Items()) {
-    for (const Element& primitive : mesh["primitives"].Items()) {
-      for (const std::string& name : primitive["attributes"].Keys()) {
-        primitive["attributes"][name].IndexInto(root["accessors"]);
-      }
-    }
-  }
-}
-
-// Those that no accessor or image uses.
-std::set<uint32_t> ViewsOfExtensions(const Element& root) {
-  std::set<uint32_t> views;
-  if (root["extensionsUsed"].Count() == 0) return views;
-  for (uint32_t view = 0; view < root["bufferViews"].Count(); ++view) views.insert(views.end(), view);
-  for (const char* array : {"accessors", "images"}) {
-    for (const Element& item : root[array].Items()) {
-      for (const Element& user : {item, item["sparse"]["indices"], item["sparse"]["values"]}) {
-        if (user["bufferView"]) views.erase(user["bufferView"].Whole());
-      }
-    }
-  }
-  return views;
-}
-
-// Optional compression has plain data beside it, and would point at buffer views that are gone.
-void DropCompression(Json& json) {
-  const auto is_compression = [](const Json& name) {
-    return name.is_string() && std::ranges::count(kCompressions, name.get<std::string>()) > 0;
-  };
-  if (!json.contains("extensionsUsed") || Element(json)["extensionsUsed"].Count() == 0) return;
-  if (std::erase_if(json["extensionsUsed"].get_ref<Json::array_t&>(), is_compression) == 0) return;
-  if (json["extensionsUsed"].empty()) json.erase("extensionsUsed");
-  if (!json.contains("meshes")) return;
-  for (Json& mesh : json["meshes"]) {
-    for (Json& primitive : mesh["primitives"]) {
-      if (primitive.contains("extensions")) primitive["extensions"].erase(std::string(kCompressions[0]));
-    }
-  }
-}
 
 }  // namespace
 
@@ -160,46 +191,8 @@ Document ReadDocument(const fs::path& file) {
 }
 
 Document ReadDocument(FileSource& files, const fs::path& file) {
-  std::string contents;
-  try {
-    contents = ReadFile(files.Locate(file, FileSource::Asker::kUser));
-  } catch (const std::system_error& error) {
-    throw InputError("cannot be read: {}", error.code().message());
-  }
-  const Chunks chunks = SplitGlb(contents);
-  Document document{.json = ParseJson(chunks.json)};
-  const Element root = document.Root();
-  CheckSupported(root);
-  CheckAttributes(root);
-
-  std::vector<std::string> external(root["buffers"].Count());
-  std::vector<std::string_view> buffers;
-  for (const Element& buffer : root["buffers"].Items()) {
-    const size_t index = buffers.size();
-    if (buffer["uri"]) external[index] = ReadUri(files, buffer["uri"], file.parent_path());
-    buffers.push_back(buffer["uri"] || index > 0 ? external[index] : chunks.binary);
-  }
-  std::vector<std::string_view> views;
-  for (const Element& view : root["bufferViews"].Items()) {
-    const uint32_t buffer = view["buffer"].IndexInto(root["buffers"]);
-    const uint64_t offset = view["byteOffset"].Whole(0);
-    const uint64_t end = offset + view["byteLength"].Whole();
-    if (end > buffers[buffer].size()) {
-      view.Fail("ends at byte {}, but buffers[{}] has {}", end, buffer, buffers[buffer].size());
-    }
-    views.push_back(buffers[buffer].substr(offset, end - offset));
-  }
-  for (const Element& accessor : root["accessors"].Items()) {
-    document.accessors.push_back(ReadAccessor(root, accessor, views));
-  }
-  for (const Element& image : root["images"].Items()) {
-    document.images.push_back(image["uri"]
-                                  ? ReadUri(files, image["uri"], file.parent_path())
-                                  : std::string(views[image["bufferView"].IndexInto(root["bufferViews"])]));
-  }
-  for (const uint32_t view : ViewsOfExtensions(root)) document.other_views[view] = views[view];
-  DropCompression(document.json);
-  return document;
+  const ByteRange bytes = ByteRange::OfFile(files.Locate(file, FileSource::Asker::kUser));
+  return DocumentReader(files, file.parent_path(), OpenContainer(bytes)).Read();
 }
 
 }  // namespace bakefarm::gltf

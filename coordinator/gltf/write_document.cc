@@ -87,7 +87,9 @@ class BinaryChunk {
     description.update(
         {{"componentType", accessor.component}, {"type", accessor.type}, {"count", accessor.Count()}});
     if (accessor.normalized) description["normalized"] = true;
-    if (role == Role::kPosition) SetBounds(accessor, description);
+    // Lossy compression leaves stated bounds a little off.
+    const bool bounded = accessor.type[0] != 'M' && (description.contains("min") || description.contains("max"));
+    if (role == Role::kPosition || bounded) SetBounds(accessor, description);
 
     Json view = Json::object();
     if (role != Role::kOther) view["target"] = role == Role::kIndices ? kIndexTarget : kVertexTarget;
@@ -134,9 +136,14 @@ std::string Word(size_t number) {
 }  // namespace
 
 uint32_t Document::AddAccessor(Accessor accessor) {
-  json["accessors"].push_back(Json::object());
+  json["accessors"].push_back({{"count", accessor.Count()}});
   accessors.push_back(std::move(accessor));
   return accessors.size() - 1;
+}
+
+const std::string& Document::ImageBytes(uint32_t index) const {
+  if (missing_images.contains(index)) throw InputError("{}", missing_images.at(index));
+  return images[index];
 }
 
 std::string EncodeGlb(Document document) {

@@ -3,8 +3,7 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
-
-#include "common/errors.h"
+#include <optional>
 
 namespace bakefarm {
 namespace {
@@ -26,6 +25,20 @@ fs::path MatchCase(const fs::path& name) {
 
 }  // namespace
 
+fs::path FileSource::LocateAny(const std::vector<fs::path>& names) {
+  std::optional<std::string> missing, refused;
+  for (const fs::path& name : names) {
+    try {
+      return Locate(name, Asker::kScene);
+    } catch (const InputError& error) {
+      std::optional<std::string>& cause = dynamic_cast<const MissingFile*>(&error) != nullptr ? missing : refused;
+      if (!cause) cause = fmt::format("{}, which {}", name.string(), error.what());
+    }
+  }
+  if (refused) throw InputError("{}", *refused);
+  throw MissingFile("{}", missing.value_or("nothing"));
+}
+
 DiskFiles::DiskFiles(const fs::path& scene, const std::vector<fs::path>& more_folders)
     : allowed_(more_folders) {
   allowed_.push_back(scene.has_parent_path() ? scene.parent_path() : ".");
@@ -35,9 +48,12 @@ DiskFiles::DiskFiles(const fs::path& scene, const std::vector<fs::path>& more_fo
 }
 
 fs::path DiskFiles::Locate(const fs::path& name, Asker asker) {
+  // Longer than any system takes, and MatchCase() recurses once for each folder.
+  constexpr size_t kLongestName = 4096;
+  if (name.native().size() > kLongestName) throw MissingFile("cannot be read: its name is too long");
   std::error_code error;
   const fs::path file = fs::canonical(asker == Asker::kScene ? MatchCase(name) : name, error);
-  if (error) throw InputError("cannot be read: {}", error.message());
+  if (error) throw MissingFile("cannot be read: {}", error.message());
   const auto holds = [&](const fs::path& folder) {
     return std::ranges::mismatch(folder, file).in1 == folder.end();
   };
@@ -51,7 +67,7 @@ fs::path DiskFiles::Locate(const fs::path& name, Asker asker) {
 
 fs::path ListedFiles::Locate(const fs::path& name, Asker /*asker*/) {
   const auto found = files_.find(Key(name));
-  if (found == files_.end()) throw InputError("is not among the job's files");
+  if (found == files_.end()) throw MissingFile("is not among the job's files");
   return found->second;
 }
 

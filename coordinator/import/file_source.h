@@ -5,7 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "common/errors.h"
+
 namespace bakefarm {
+
+// No file has the name, as opposed to one that may not be read.
+class MissingFile : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 // Where the files of a bake are. A scene's names mean something only through this, so that on a farm they
 // can reach nothing but the job's own uploads.
@@ -18,6 +26,10 @@ class FileSource {
 
   // The regular file that holds a name's contents. Throws InputError, with the cause but not the name.
   virtual std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) = 0;
+
+  // The first of a scene's `names` that it may read. If there is none, throws what was wrong with the first
+  // that is there, or else MissingFile. The complaint starts with that name.
+  std::filesystem::path LocateAny(const std::vector<std::filesystem::path>& names);
 
   // Equal for the ways of writing one name.
   static std::string Key(const std::filesystem::path& name) {

@@ -2,16 +2,27 @@
 
 #include <algorithm>
 
+#include "coordinator/check/check_geometry.h"
+#include "coordinator/check/missing_textures.h"
+#include "coordinator/convert/convert_scene.h"
 #include "coordinator/gltf/import.h"
 #include "coordinator/lights/load_sky.h"
 
 namespace bakefarm {
 
 LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings) {
+  Findings findings;
+  return LoadScene(files, scene, settings, findings);
+}
+
+LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings,
+                      Findings& findings) {
   LoadedScene loaded{.name = scene.string()};
   gltf::BlamingScene(loaded.name, [&] {
-    loaded.document = gltf::ReadDocument(files, scene);
+    loaded.document = convert::ReadAnyScene(files, scene, settings, findings);
+    FindMissingTextures(loaded.document, findings);
     loaded.imported = gltf::Import(loaded.document, settings);
+    DropMissingTextures(loaded.document);
   });
   ImportedScene& imported = loaded.imported;
   if (settings.has_sky()) {
@@ -25,6 +36,13 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
     loaded.report.add_notes(
         fmt::format("Kept but not baked, as they move or are hidden: {} of the meshes and {} of the lights.",
                     imported.moving_meshes, imported.moving_lamps));
+  }
+  CheckGeometry(imported, settings, findings);
+  findings.AddTo(loaded.report);
+  loaded.report.set_instances(imported.scene.instances.size());
+  for (const Instance& instance : imported.scene.instances) {
+    loaded.report.set_triangles(loaded.report.triangles() +
+                                imported.scene.meshes[instance.mesh].triangles.size());
   }
   return loaded;
 }

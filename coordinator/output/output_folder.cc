@@ -16,6 +16,10 @@ fs::path Prepare(const fs::path& folder, const FileMap& inputs) {
       throw InputError("{}: the bake would overwrite its own input. Choose another output folder", name);
     }
   }
+  if (fs::is_regular_file(folder / kCheckpointFolder, error)) {
+    throw InputError("{}: is in the way of the bake's checkpoint. Choose another output folder",
+                     (folder / kCheckpointFolder).string());
+  }
   fs::create_directories(folder, error);
   if (error)
     throw InputError("{}: cannot be used as the output folder: {}", folder.string(), error.message());
@@ -30,6 +34,13 @@ std::vector<std::string> EarlierFiles(const fs::path& manifest, const fs::path& 
   return {};
 }
 
+// Other programs have folders of that name too.
+bool HoldsCheckpoint(const fs::path& folder) {
+  std::error_code missing;
+  return std::ranges::any_of(fs::directory_iterator(folder / kCheckpointFolder, missing),
+                             [](const fs::path& file) { return file.extension() == ".segment"; });
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(fs::path folder)
@@ -37,7 +48,7 @@ OutputFolder::OutputFolder(fs::path folder)
       files_(folder_),
       earlier_(EarlierFiles(folder_ / kManifestFile, StagedPath(kManifestFile))) {
   // A manifest that the user has deleted still leaves a bake's folder, if its checkpoint is there.
-  const bool unlisted = !fs::exists(folder_ / kManifestFile) && fs::exists(folder_ / kCheckpointFolder);
+  const bool unlisted = !fs::exists(folder_ / kManifestFile) && HoldsCheckpoint(folder_);
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (!IsOutputName(file.filename())) continue;
     if (unlisted) earlier_.push_back(file.filename());
