@@ -31,6 +31,7 @@ dependencies:
   - fmt=12.1
   - gtest=1.18
   - libabseil=20250512
+  - libarchive=3.8
   - libgrpc=1.74
   - libhiredis=1.3
   - libprotobuf=6.31

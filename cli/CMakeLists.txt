@@ -12,6 +12,7 @@ bakefarm_add_layer(cli
     scene_commands.cc
     service_commands.cc
     settings_file.cc
+    view_command.cc
 )
 target_link_libraries(bakefarm_cli PRIVATE absl::log_initialize CLI11::CLI11 tomlplusplus::tomlplusplus)
 # Nothing here needs speed, and CLI11 compiles far faster without it.

@@ -6,6 +6,7 @@
 #include "cli/farm_client.h"
 #include "cli/flags.h"
 #include "cli/local_farm.h"
+#include "cli/viewer.h"
 #include "common/settings/values.h"
 #include "common/system/process.h"
 #include "coordinator/bake.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr const char* kBakeFooter = R"(Examples:
   bakefarm bake level.glb -o out
   bakefarm bake level.glb -o out --sky sunset.hdr --texel-size 0.1 --quality final
+  bakefarm bake level.glb -o out --view
   bakefarm bake level.glb -o out --coordinator farm:7700
 
 Run the same command again to resume a stopped bake, or with a higher --quality to refine it.
@@ -41,6 +43,9 @@ class BakeCommand {
               ->type_name("TEXT")}) {
       option->needs(farm_)->group("Farm");
     }
+    CLI::Option* view =
+        command.add_flag("--view", view_, "Show the bake in a browser as it runs, and then until Ctrl-C");
+    viewer_flags_.AddTo(command)->needs(view->excludes(farm_));
   }
 
   void Run() {
@@ -51,9 +56,16 @@ class BakeCommand {
     ReuseFreedMemory();
     LocalFarm farm(settings_.has_threads() ? settings_.threads() : UsableCores());
     LiveBake live;
+    std::unique_ptr<LocalViewer> viewer;
+    if (view_) viewer = viewer_flags_.Serve({{folder_, &live}});
     std::future<v1::Report> bake = std::async(
         std::launch::async, [&] { return BakeFile(scene_, settings_, folder_, farm.GetScheduler(), live); });
-    RunAndExit([&] { Follow(bake, live.controls); });
+    RunAndExit([&] {
+      Follow(bake, live.controls);
+      if (!viewer) return;
+      viewer->Finish();
+      ServeUntilStopped();
+    });
   }
 
  private:
@@ -150,8 +162,9 @@ class BakeCommand {
   std::filesystem::path scene_, folder_;
   SettingFlags flags_;
   LinkFlags link_;
+  ViewerFlags viewer_flags_;
   CLI::Option* farm_;
-  bool json_ = false, detach_ = false;
+  bool json_ = false, detach_ = false, view_ = false;
   std::optional<int> priority_;
   std::string name_, request_id_;
   Settings settings_;

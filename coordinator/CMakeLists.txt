@@ -69,9 +69,14 @@ bakefarm_add_layer(coordinator
     stages/layout_stage.cc
     stages/lighting_stage.cc
     stages/shared_scene.cc
+    web/json_api.cc
+    web/local_viewer.cc
+    web/site.cc
+    web/thumbnails.cc
+    web/zip.cc
 )
 target_link_libraries(bakefarm_coordinator
   PUBLIC nlohmann_json::nlohmann_json
-  PRIVATE gRPC::grpc++_reflection hiredis::hiredis)
+  PRIVATE gRPC::grpc++_reflection hiredis::hiredis LibArchive::LibArchive bakefarm_web)
 target_link_libraries(bakefarm_coordinator PRIVATE assimp::assimp draco::draco meshoptimizer::meshoptimizer)
 target_compile_options(bakefarm_coordinator PRIVATE -O2)

@@ -50,6 +50,18 @@ HttpResponse Answer(const HttpOptions& options, const HttpServer::Handler& handl
   }
 }
 
+// The status has gone out by now, so only a missing end can tell the client of a failure.
+bool Send(const decltype(HttpResponse::stream)& stream, httplib::DataSink& sink) {
+  try {
+    // An empty chunk would end the body.
+    stream([&](std::string_view bytes) { return bytes.empty() || sink.write(bytes.data(), bytes.size()); });
+  } catch (const std::exception&) {
+    return false;
+  }
+  sink.done();
+  return true;
+}
+
 std::unique_ptr<httplib::Server> NewServer(const TlsOptions& tls) {
   if (tls.certificate.empty()) return std::make_unique<httplib::Server>();
   auto server = std::make_unique<httplib::SSLServer>(tls.certificate.c_str(), tls.key.c_str());
@@ -67,7 +79,11 @@ HttpServer::HttpServer(const HttpOptions& options, const TlsOptions& tls, const 
   const auto serve = [options, handler](const httplib::Request& request, httplib::Response& response) {
     HttpResponse answer = Answer(options, handler, request);
     response.status = answer.status;
-    response.set_content(std::move(answer.body), answer.type);
+    if (!answer.stream) return response.set_content(std::move(answer.body), answer.type);
+    response.set_chunked_content_provider(
+        answer.type, [stream = std::move(answer.stream)](size_t /*offset*/, httplib::DataSink& sink) {
+          return Send(stream, sink);
+        });
   };
   server_->Get(".*", serve).Post(".*", serve);
   server_->set_default_headers(

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct HttpResponse {
   int status = 200;
   std::string body;
   std::string type = "text/plain; charset=utf-8";
+  // If it is set, it writes the body, bit by bit, until `send` returns false. Throwing cuts the connection.
+  std::function<void(const std::function<bool(std::string_view)>& send)> stream;
 };
 
 struct HttpOptions {

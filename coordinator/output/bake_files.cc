@@ -5,6 +5,15 @@
 
 namespace bakefarm {
 
+std::string BakeFiles::ReadWhole(const std::string& name) {
+  std::string bytes;
+  Read(name, [&](std::string_view chunk) {
+    bytes += chunk;
+    return true;
+  });
+  return bytes;
+}
+
 std::vector<std::string> FinishedFiles::Names() {
   if (!std::filesystem::is_regular_file(folder_ / kManifestFile)) return {};
   return FilesOfManifest(ReadFile(folder_ / kManifestFile));

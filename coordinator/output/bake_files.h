@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/image/image_codec.h"
+
 namespace bakefarm {
 
 // The files of a bake, wherever they are.
@@ -19,6 +21,12 @@ class BakeFiles {
   virtual std::vector<std::string> Names() = 0;
   // `name` must be one of Names().
   virtual void Read(const std::string& name, const Take& take) = 0;
+  // Whether its light may still change.
+  virtual bool IsDraft() const { return false; }
+  // The texels of a lightmap among Names(), at some scale.
+  virtual Image ReadLight(const std::string& name) { return DecodeLinearImage(ReadWhole(name)); }
+
+  std::string ReadWhole(const std::string& name);
 };
 
 class FinishedFiles final : public BakeFiles {

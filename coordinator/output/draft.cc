@@ -43,7 +43,8 @@ std::vector<std::string> Draft::Names() {
   return names;
 }
 
-Image Draft::PageLight(uint32_t page) {
+Image Draft::ReadLight(const std::string& name) {
+  const auto page = static_cast<uint32_t>(std::ranges::find(page_files_, name) - page_files_.begin());
   Image image(pages_[page].size);
   BlockIndex(pages_).ForEachIn(page, image.rect, [&](uint32_t block) {
     std::unique_lock lock(mutex_);
@@ -64,8 +65,7 @@ void Draft::Read(const std::string& name, const Take& take) {
     return ReadInChunks(std::filesystem::exists(scene_file_) ? scene_file_ : scene_file_.parent_path() / name,
                         take);
   }
-  const auto page = static_cast<uint32_t>(std::ranges::find(page_files_, name) - page_files_.begin());
-  InChunks(name == kManifestFile ? manifest_.Text() : EncodeHalfExr(PageLight(page), intensity_), take);
+  InChunks(name == kManifestFile ? manifest_.Text() : EncodeHalfExr(ReadLight(name), intensity_), take);
 }
 
 }  // namespace bakefarm

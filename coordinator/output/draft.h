@@ -28,10 +28,10 @@ class Draft final : public BakeFiles {
   bool IsOpen();
   std::vector<std::string> Names() override;
   void Read(const std::string& name, const Take& take) override;
+  bool IsDraft() const override { return true; }
+  Image ReadLight(const std::string& name) override;
 
  private:
-  Image PageLight(uint32_t page);
-
   std::mutex mutex_;
   Manifest manifest_;
   std::filesystem::path scene_file_;

@@ -63,6 +63,14 @@ Manifest::Manifest(const Scene& scene, const Atlas& atlas, const std::vector<glt
   }
 }
 
+void Manifest::SetCamera(const Camera& camera) {
+  const auto& [position, forward, up, fov_rad] = camera;
+  Set("camera", {{"position", {position.x, position.y, position.z}},
+                 {"forward", {forward.x, forward.y, forward.z}},
+                 {"up", {up.x, up.y, up.z}},
+                 {"yfov", fov_rad}});
+}
+
 std::string Manifest::AddPageFile(size_t page, const std::string& kind, std::string_view extension) {
   std::string name = fmt::format("{}_{}.{}", kind, page, extension);
   json_["pages"][page][kind] = name;

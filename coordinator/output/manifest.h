@@ -29,6 +29,7 @@ class Manifest {
 
   // Returns the name of the file, as in lightmap_0.exr.
   std::string AddPageFile(size_t page, const std::string& kind, std::string_view extension);
+  void SetCamera(const Camera& camera);
   void Set(const std::string& key, const nlohmann::ordered_json& value) { json_[key] = value; }
 
   std::string Text() const { return json_.dump(1) + "\n"; }

@@ -59,6 +59,7 @@ Coordinator::Coordinator(CoordinatorOptions options)
       workers_(scheduler_),
       jobs_(scheduler_),
       rpc_({&workers_, &jobs_}, options_.listen, options_.tokens, options_.tls),
+      site_(kDashboardPage, options_.tokens.client, rpc_.InProcessChannel(), FilesOfJobs(jobs_)),
       http_(options_.http, options_.tls, [this](const HttpRequest& request) { return Serve(request); }) {
   if (keys_) lease_.emplace(*keys_, options_.leader_lease);
   rpc_.SetHealthy(false);
@@ -153,7 +154,7 @@ HttpResponse Coordinator::Serve(const HttpRequest& request) {
   if (request.path == "/healthz") return {200, "ok\n"};
   if (request.path == "/readyz")
     return jobs_.Board() ? HttpResponse{200, "leading\n"} : HttpResponse{503, "standing by\n"};
-  return {404, "Not found.\n"};
+  return site_.Serve(request);
 }
 
 }  // namespace bakefarm

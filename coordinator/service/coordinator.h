@@ -5,6 +5,7 @@
 #include "coordinator/service/job_service.h"
 #include "coordinator/service/rpc_server.h"
 #include "coordinator/service/worker_service.h"
+#include "coordinator/web/site.h"
 
 namespace bakefarm {
 
@@ -50,6 +51,7 @@ class Coordinator {
   WorkerService workers_;
   JobService jobs_;
   RpcServer rpc_;
+  Site site_;
   HttpServer http_;
 };
 

@@ -41,7 +41,7 @@ Ticket Exporter::StartEncoding(const Blob& page, pb::EncodeTask::Format format, 
 }
 
 std::vector<Ticket> Exporter::StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages) {
-  const Blob camera = camera_ ? Encode(*camera_) : job_.Await(viewpoint_);
+  const Blob camera = Encode(camera_ ? *camera_ : camera_.emplace(job_.Await<Camera>(viewpoint_)));
   std::vector<Ticket> strips;
   for (int row = 0; row < kPictureSize.y; row += kStripRows) {
     TaskRequest request;
@@ -82,6 +82,7 @@ void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages,
   for (Ticket& strip : strips) picture.Paste(job_.Await<Image>(strip));
   output.Stage(kPreviewFile, EncodePng(ToneMap(picture)));
   manifest.Set("preview", kPreviewFile);
+  if (camera_) manifest.SetCamera(*camera_);
 }
 
 }  // namespace bakefarm
