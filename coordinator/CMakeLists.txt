@@ -31,15 +31,24 @@ bakefarm_add_layer(coordinator
     gltf/import.cc
     gltf/import_materials.cc
     gltf/import_mesh.cc
+    gltf/instancing.cc
     gltf/material_uvs.cc
+    gltf/nodes.cc
+    gltf/pose.cc
     gltf/primitives.cc
     gltf/read_document.cc
     gltf/stored_accessor.cc
     gltf/write_document.cc
     import/file_source.cc
     import/load_scene.cc
+    lights/daylight.cc
+    lights/extract_sun.cc
     lights/ies.cc
+    lights/import_lamps.cc
+    lights/lamp_files.cc
     lights/load_sky.cc
+    objects/levels_of_detail.cc
+    objects/object_settings.cc
     output/bake_files.cc
     output/draft.cc
     output/manifest.cc

@@ -13,6 +13,11 @@ target_sources(bakefarm_tests
     import/encodings_test.cc
     import/limits_test.cc
     import/settings_test.cc
+    lighting/ies_test.cc
+    lighting/lamps_test.cc
+    lighting/materials_test.cc
+    lighting/objects_test.cc
+    lighting/skies_test.cc
     lights_test.cc
     maths_test.cc
     program_test.cc

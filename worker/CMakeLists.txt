@@ -8,6 +8,7 @@ bakefarm_add_layer(worker
     geometry/edge_match.cc
     geometry/mapping.cc
     geometry/world.cc
+    lights/lamps.cc
     lights/light_tree.cc
     lights/lights.cc
     lights/sky.cc

@@ -86,7 +86,7 @@ struct Page {
 };
 
 struct InstanceLayout {
-  uint32_t layout = 0;
+  uint32_t layout = kNone;       // None if it has no lightmap.
   uint32_t first_placement = 0;  // One follows for each of the layout's sheets.
 };
 

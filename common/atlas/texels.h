@@ -52,8 +52,14 @@ struct Survey {
   Grid<TexelFlags> flags;
   Grid<Site> sites;
   Grid<PackedRgb> key_light;  // Direct light of the suns and key lamps, with antialiased shadows.
+  // The direct light that the bounce cache holds, where lights bounce more or less than they show. Empty
+  // where it is `key_light`, and TexelSums::direct, themselves.
+  Grid<PackedRgb> bouncing_key_light, bouncing_sampled_light;
 
-  static auto Fields(auto& self) { return std::tie(self.flags, self.sites, self.key_light); }
+  static auto Fields(auto& self) {
+    return std::tie(self.flags, self.sites, self.key_light, self.bouncing_key_light,
+                    self.bouncing_sampled_light);
+  }
 };
 
 // Weighted sums over a texel's samples.

@@ -27,12 +27,15 @@ struct Material {
   Rgb emission;  // cd/m².
   float metallic = 1;
   float transmission = 0;
+  float translucency = 0;  // The share of its diffuse light that leaves by the far side.
   float metal_bounce = 1;  // The share of its base colour that metal reflects.
   float alpha_cutoff = 0.5F;
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   bool double_sided = false;
   uint16_t unused = 0;
   TextureUse base_color_texture, emission_texture, metallic_texture, transmission_texture;
+  Rgb translucent_color{1, 1, 1};
+  TextureUse translucency_texture, translucent_color_texture;
 
   bool Emits() const { return !IsBlack(emission); }
   // Lets part of the light through, unlike a mask, which at each point lets all or none.

@@ -7,29 +7,38 @@
 
 #include "common/image/image_codec.h"
 #include "common/math/transform.h"
+#include "common/scene/lamp.h"
+#include "common/scene/light_profile.h"
 #include "common/scene/material.h"
 #include "common/scene/mesh.h"
 #include "common/space/tile_grid.h"
 
 namespace bakefarm {
 
+// How an instance takes part in a bake.
+struct Traits {
+  float texel_scale = 1;  // 0 if it has no lightmap.
+  // Levels of detail of one object share a group, and the finest is level 0. Group 0 is everything else.
+  uint32_t lod_group = 0;
+  uint32_t lod_level = 0;
+  uint32_t casts_shadows = 1;
+  LightShares glow;
+
+  friend bool operator==(const Traits&, const Traits&) = default;
+
+  bool IsLightmapped() const { return texel_scale > 0; }
+  bool StopsEveryRay() const { return lod_group == 0 && casts_shadows != 0; }
+  // Each level is lit as if it stood among the finest levels of all other objects.
+  bool ExistsFor(const Traits& viewer) const {
+    return lod_level == (lod_group == viewer.lod_group ? viewer.lod_level : 0);
+  }
+};
+
 struct Instance {
   Transform to_world;
   uint32_t mesh = 0;
   uint32_t tile = 0;  // Into Scene::tiles.
-};
-
-enum class LampKind : uint32_t { kSun, kPoint, kSpot };
-
-// A KHR_lights_punctual light.
-struct Lamp {
-  DVec3 position;
-  Vec3 direction{0, 0, -1};  // The way its light travels.
-  Rgb intensity;             // Lux for a sun, otherwise candela.
-  float range_m = kInfinity;
-  float cos_inner = 1;
-  float cos_outer = -1;
-  LampKind kind = LampKind::kPoint;
+  Traits traits;
 };
 
 struct Camera {
@@ -47,11 +56,14 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<ByteImage> images;
   std::vector<Lamp> lamps;
+  std::vector<LightProfile> profiles;
   Image sky = Image(Int2{1, 1});  // Equirectangular radiance. A uniform sky is one pixel.
+  float sky_rotation_rad = 0;     // About +Y.
+  LightShares sky_shares;
 
   static auto Fields(auto& self) {
     return std::tie(self.grid, self.tiles, self.instances, self.meshes, self.materials, self.images,
-                    self.lamps, self.sky);
+                    self.lamps, self.profiles, self.sky, self.sky_rotation_rad, self.sky_shares);
   }
 };
 

@@ -186,7 +186,7 @@ bool IsGiven(const Message& message, const Field& field) {
 
 bool IsPath(const Field& field, std::string_view text) {
   const v1::Doc::Kind kind = DocOf(field).kind();
-  return kind == v1::Doc::KIND_PATH || (kind == v1::Doc::KIND_SKY && !ParseColor(text));
+  return kind == v1::Doc::KIND_PATH || (kind == v1::Doc::KIND_SKY && !ParseColor(text) && !IsDaylight(text));
 }
 
 void Set(Message& message, const Field& field, std::string_view text) {

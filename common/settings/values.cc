@@ -61,6 +61,10 @@ bool ParseSwitch(std::string_view text) {
   return value;
 }
 
+bool IsDaylight(std::string_view text) {
+  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(text), "daylight");
+}
+
 std::optional<Rgb> ParseColor(std::string_view text) {
   constexpr float kBrightest = 1e12F;
   const std::vector<std::string_view> parts = absl::StrSplit(text, ',');

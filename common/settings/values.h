@@ -22,6 +22,9 @@ Duration ParseDuration(std::string_view text);
 // As in true, off or 1.
 bool ParseSwitch(std::string_view text);
 
+// The value of `sky` that is neither a colour nor a file.
+bool IsDaylight(std::string_view text);
+
 // Three numbers from 0 up, with commas between.
 std::optional<Rgb> ParseColor(std::string_view text);
 

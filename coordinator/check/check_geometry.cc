@@ -59,6 +59,10 @@ class GeometryChecker {
     absl::btree_set<std::pair<uint32_t, uint32_t>> pairs;
     uint32_t instance = 0;
     const std::function<void(FaceId)> found = [&](FaceId other) {
+      const Traits& own = scene_.instances[instance].traits;
+      const Traits& others = scene_.instances[other.owner].traits;
+      // Levels of detail are never drawn together.
+      if (own.lod_group == others.lod_group && own.lod_level != others.lod_level) return;
       // A heap of copies has more pairs than anyone needs to hear of.
       if (pairs.size() <= 2 * boxes_.size()) pairs.insert(std::minmax(instance, other.owner));
     };

@@ -30,6 +30,8 @@ class Element {
   std::vector<Element> Items() const;
   std::vector<std::string> Keys() const;
 
+  const Json& Raw() const { return Required(); }
+
   // The forms with no fallback require the element.
   double Number() const;
   double Number(double fallback) const { return *this ? Number() : fallback; }

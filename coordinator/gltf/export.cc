@@ -4,6 +4,7 @@
 
 #include "coordinator/gltf/export_mesh.h"
 #include "coordinator/gltf/material_uvs.h"
+#include "coordinator/gltf/nodes.h"
 
 namespace bakefarm::gltf {
 namespace {
@@ -25,7 +26,9 @@ std::array<double, 4> ScaleOffset(const Atlas& atlas, const MeshLayout& layout, 
 std::vector<bool> MeshesToKeep(const Document& document, const ImportedScene& imported) {
   const Element root = document.Root();
   std::vector<bool> baked(root["nodes"].Count());
-  for (const InstanceSource& instance : imported.instances) baked[instance.node] = true;
+  for (size_t i = 0; i < imported.instances.size(); ++i) {
+    baked[imported.instances[i].node] = imported.scene.instances[i].traits.IsLightmapped();
+  }
   std::vector<bool> keep(root["meshes"].Count());
   for (size_t node = 0; node < baked.size(); ++node) {
     const Element mesh = root["nodes"].At(node)["mesh"];
@@ -34,18 +37,19 @@ std::vector<bool> MeshesToKeep(const Document& document, const ImportedScene& im
   return keep;
 }
 
-uint32_t AddPartNode(Json& json, uint32_t parent, const std::string& name) {
-  const uint32_t node = json["nodes"].size();
-  json["nodes"].push_back({{"name", name}});
-  json["nodes"][parent]["children"].push_back(node);
-  json["nodes"][parent].erase("mesh");
-  return node;
+// Returns the first.
+uint32_t AddPartNodes(Json& json, uint32_t parent, size_t count) {
+  std::vector<Json> parts(count);
+  for (size_t i = 0; i < count; ++i)
+    parts[i]["name"] = fmt::format("{}_part{}", json["nodes"][parent].value("name", "node"), i);
+  return MoveMeshToChildren(json, parent, std::move(parts));
 }
 
 }  // namespace
 
 ExportedScene Export(Document document, const ImportedScene& imported, const Atlas& atlas) {
   Json& json = document.json;
+  if (imported.chosen_scene) json["scene"] = *imported.chosen_scene;
   MoveMaterialsOffTexcoord1(document);
   const Json originals = json.value("meshes", Json::array());
   std::vector<bool> slot_taken = MeshesToKeep(document, imported);
@@ -53,6 +57,7 @@ ExportedScene Export(Document document, const ImportedScene& imported, const Atl
 
   ExportedScene exported;
   for (size_t i = 0; i < imported.instances.size(); ++i) {
+    if (!imported.scene.instances[i].traits.IsLightmapped()) continue;
     const MeshLayout& layout = atlas.layouts[atlas.instances[i].layout];
     std::vector<uint32_t>& meshes = meshes_of_layout[atlas.instances[i].layout];
     if (meshes.empty()) {
@@ -65,16 +70,13 @@ ExportedScene Export(Document document, const ImportedScene& imported, const Atl
         slot_taken[slot] = true;
       }
     }
-    for (size_t sheet = 0; sheet < meshes.size(); ++sheet) {
+    const uint32_t node = imported.instances[i].node;
+    const uint32_t first_node = meshes.size() > 1 ? AddPartNodes(json, node, meshes.size()) : node;
+    for (uint32_t sheet = 0; sheet < meshes.size(); ++sheet) {
       const Placement& placement = atlas.placements[atlas.instances[i].first_placement + sheet];
-      MappedNode mapped{imported.instances[i].id, imported.instances[i].node, placement.page,
+      MappedNode mapped{imported.instances[i].id, first_node + sheet, placement.page,
                         ScaleOffset(atlas, layout, sheet, placement)};
-      if (meshes.size() > 1) {
-        const std::string name =
-            fmt::format("{}_part{}", json["nodes"][mapped.node].value("name", "node"), sheet);
-        mapped.node = AddPartNode(json, mapped.node, name);
-        mapped.id += "/" + name;
-      }
+      if (meshes.size() > 1) mapped.id += "/" + json["nodes"][mapped.node]["name"].get<std::string>();
       json["nodes"][mapped.node]["mesh"] = meshes[sheet];
       exported.nodes.push_back(std::move(mapped));
     }

@@ -1,60 +1,25 @@
 #include "coordinator/gltf/import.h"
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "coordinator/gltf/import_mesh.h"
+#include "coordinator/gltf/nodes.h"
+#include "coordinator/gltf/pose.h"
+#include "coordinator/lights/import_lamps.h"
+#include "coordinator/objects/levels_of_detail.h"
+#include "coordinator/objects/object_settings.h"
 
 namespace bakefarm::gltf {
 namespace {
 
-constexpr double kFarthestM = 1e8;
-
-DVec3 ReadVector(const Element& element, double fallback) {
-  const auto [x, y, z] = element.Numbers<3>({fallback, fallback, fallback});
-  return {x, y, z};
-}
-
-Transform LocalTransform(const Element& node) {
-  if (node["matrix"]) {
-    const auto m = node["matrix"].Numbers<16>({});
-    return {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
-  }
-  const auto [x, y, z, w] = node["rotation"].Numbers<4>({0, 0, 0, 1});
-  const double norm = x * x + y * y + z * z + w * w;
-  if (norm == 0) node["rotation"].Fail("is all zeros, which is not a rotation");
-  const auto turn = [&, axis = DVec3{x, y, z}](DVec3 v) {
-    return v + Cross(axis, Cross(axis, v) + v * w) * (2 / norm);
-  };
-  const DVec3 scale = ReadVector(node["scale"], 1);
-  return {turn({scale.x, 0, 0}), turn({0, scale.y, 0}), turn({0, 0, scale.z}),
-          ReadVector(node["translation"], 0)};
-}
-
-Vec3 Forward(const Transform& to_world) { return Normalize(-to_world.z).As<float>(); }
-
-Lamp ReadLamp(const Element& light, const Transform& to_world) {
-  Lamp lamp{.position = to_world.translation,
-            .direction = Forward(to_world),
-            .intensity = light["color"].Color(1) * light["intensity"].Within(0, 1e12F, 1)};
-  // glTF forbids a range of 0, but exporters write it for "none".
-  if (const float range = light["range"].Within(0, std::numeric_limits<float>::max(), 0); range > 0) {
-    lamp.range_m = range;
-  }
-  const std::string type = light["type"].Text();
-  if (type == "directional") {
-    lamp.kind = LampKind::kSun;
-  } else if (type == "spot") {
-    lamp.kind = LampKind::kSpot;
-    lamp.cos_inner = std::cos(light["spot"]["innerConeAngle"].Within(0, 1.571F, 0));
-    lamp.cos_outer = std::cos(light["spot"]["outerConeAngle"].Within(0, 1.571F, kPi / 4));
-  } else if (type != "point") {
-    light["type"].Fail("is \"{}\", but must be directional, point or spot", type);
-  }
-  return lamp;
+Traits TraitsFrom(const v1::Object& object, DetailLevel detail) {
+  return {.texel_scale = object.receives_lightmap() ? object.texel_scale() : 0,
+          .lod_group = detail.group,
+          .lod_level = detail.level,
+          .casts_shadows = object.casts_shadows() ? 1U : 0U,
+          .glow = SharesOf(object.mode(), object.bounce())};
 }
 
 class Importer {
@@ -64,28 +29,42 @@ class Importer {
         root_(document.Root()),
         nodes_(root_["nodes"]),
         materials_(document, settings.metal_bounce(), result_.scene),
-        mesh_numbers_(root_["meshes"].Count()),
-        animated_(nodes_.Count()) {
+        objects_(settings),
+        animated_(FindAnimated(root_)),
+        to_world_(root_["skins"] ? nodes_.Count() : 0) {
     result_.scene.grid.voxel_size_m = settings.voxel_size();
   }
 
-  ImportedScene Run() && {
-    for (const Element& animation : root_["animations"].Items()) {
-      for (const Element& channel : animation["channels"].Items()) {
-        MarkAnimated(channel["target"]);
-      }
+  ImportedScene Run(const Settings& settings) && {
+    const uint32_t scene = ChooseScene(root_, settings.gltf_scene());
+    if (settings.has_gltf_scene()) {
+      result_.chosen_scene = scene;
+    } else if (root_["scenes"].Count() > 1) {
+      result_.notes.push_back(
+          fmt::format("Baked scene {} of the file's {}. Use --gltf-scene to choose another.", scene,
+                      root_["scenes"].Count()));
     }
-    Traverse();
+    Traverse(root_["scenes"].At(scene)["nodes"]);
+    for (Placed& placed : placed_) PlaceMesh(placed);  // Now that every joint is placed.
+    AddSettingsLamps(settings, result_);
     SortIntoTiles();
+    std::ranges::move(objects_.Notes(), std::back_inserter(result_.notes));
     return std::move(result_);
   }
 
  private:
+  // What a node hands down.
+  struct Ancestry {
+    Transform to_world;
+    std::string path;
+    v1::Object settings;
+    DetailLevel detail;
+    bool animated = false;
+    bool hidden = false;
+  };
   struct Visit {
     uint32_t node;
-    Transform parent;
-    std::string parent_id;
-    bool moving;
+    std::shared_ptr<const Ancestry> parent;
   };
   struct Placed {
     Int3 tile;
@@ -97,32 +76,15 @@ class Importer {
     Box bounds;
   };
 
-  void MarkAnimated(const Element& target) {
-    if (target["node"]) animated_[target["node"].IndexInto(nodes_)] = true;
-    const std::string pointer = target.Extension("KHR_animation_pointer")["pointer"].Text("");
-    const std::vector<std::string_view> steps = absl::StrSplit(pointer, '/');
-    size_t node = 0;
-    if (steps.size() > 2 && steps[1] == "nodes" && absl::SimpleAtoi(steps[2], &node) &&
-        node < animated_.size()) {
-      animated_[node] = true;
-    }
-  }
-
-  std::vector<uint32_t> NodeList(const Element& list) const {
-    std::vector<uint32_t> nodes;
-    for (const Element& item : list.Items()) nodes.push_back(item.IndexInto(nodes_));
-    return nodes;
-  }
-
-  void Traverse() {
-    const Element scenes = root_["scenes"];
-    if (scenes.Count() == 0 && nodes_.Count() > 0) scenes.Fail("is missing, so no node is part of a scene");
+  void Traverse(const Element& roots) {
+    const std::vector<NodeDetail> details = FindLevelsOfDetail(nodes_, roots);
     std::vector<Visit> stack;
-    const auto push = [&](const Element& list, const Transform& parent, const std::string& id, bool moving) {
-      const std::vector<uint32_t> nodes = NodeList(list);
-      for (size_t i = nodes.size(); i-- > 0;) stack.push_back({nodes[i], parent, id, moving});
+    const auto push = [&](const Element& list, const Ancestry& parent) {
+      if (list.Count() == 0) return;
+      const auto shared = std::make_shared<const Ancestry>(parent);
+      for (size_t i = list.Count(); i-- > 0;) stack.push_back({list.At(i).IndexInto(nodes_), shared});
     };
-    push(scenes.At(root_["scene"] ? root_["scene"].IndexInto(scenes) : 0)["nodes"], {}, "", false);
+    push(roots, {});
 
     std::vector<bool> seen(nodes_.Count());
     while (!stack.empty()) {
@@ -131,34 +93,61 @@ class Importer {
       const Element node = nodes_.At(visit.node);
       if (seen[visit.node]) node.Fail("has two parents, or is its own ancestor");
       seen[visit.node] = true;
-      const Transform to_world = visit.parent * LocalTransform(node);
-      const std::string id = UniqueId(visit.parent_id + node["name"].Text("node"));
-      const Element visible = node.Extension("KHR_node_visibility")["visible"];
-      const bool moving = visit.moving || animated_[visit.node] || (visible && !visible.Flag());
-      if (node["mesh"]) AddMesh(node, {visit.node, id}, to_world, moving);
-      AddLamp(node, to_world, moving);
-      AddCamera(node, to_world);
-      push(node["children"], to_world, id + "/", moving);
+      const Ancestry own = AddNode(visit.node, *visit.parent, details[visit.node].level);
+      // These stand in for the node, so they have its parent's place and its own settings.
+      for (const uint32_t coarser : details[visit.node].coarser) {
+        stack.push_back(
+            {coarser, std::make_shared<const Ancestry>(visit.parent->to_world, visit.parent->path,
+                                                       own.settings, own.detail, own.animated, own.hidden)});
+      }
+      push(node["children"], own);
     }
+  }
+
+  Ancestry AddNode(uint32_t index, const Ancestry& parent, DetailLevel detail) {
+    const Element node = nodes_.At(index);
+    const Element mesh =
+        node["mesh"] ? root_["meshes"].At(node["mesh"].IndexInto(root_["meshes"])) : node["mesh"];
+    const Element visible = node.Extension("KHR_node_visibility")["visible"];
+    const std::string id = UniqueId(parent.path + node["name"].Text("node"));
+    const NodeSettings settings =
+        objects_.Resolve(parent.settings, {node, mesh, PunctualLightOf(root_, node), id, HasLight(node)});
+    Ancestry own{parent.to_world * LocalTransform(node),
+                 id + "/",
+                 settings.for_children,
+                 detail.Within(parent.detail),
+                 parent.animated || animated_[index],
+                 parent.hidden || (visible && !visible.Flag())};
+    if (!to_world_.empty()) to_world_[index] = own.to_world;
+    AddCamera(node, own.to_world);
+
+    const v1::Object& object = settings.values;
+    const auto stays = [&](bool can_move) {
+      return !own.hidden && (object.has_static_() ? object.static_() : !can_move);
+    };
+    // A coarser level's lights are copies of the finest one's.
+    if ((HasLight(node) || object.has_type()) && own.detail.level == 0) {
+      if (stays(own.animated)) {
+        AddNodeLamp(root_, node, own.to_world, id, settings, result_);
+      } else {
+        ++result_.moving_lamps;
+      }
+    }
+    if (mesh && !object.exclude()) {
+      if (stays(own.animated || node["skin"] || mesh["primitives"].At(0)["targets"])) {
+        placed_.push_back({.instance = {.to_world = own.to_world, .traits = TraitsFrom(object, own.detail)},
+                           .source = {index, id}});
+      } else {
+        ++result_.moving_meshes;
+      }
+    }
+    return own;
   }
 
   std::string UniqueId(const std::string& wanted) {
     std::string id = wanted;
     while (!id_uses_.try_emplace(id, 1).second) id = fmt::format("{}#{}", wanted, ++id_uses_[wanted]);
     return id;
-  }
-
-  void AddLamp(const Element& node, const Transform& to_world, bool moving) {
-    const Element use = node.Extension("KHR_lights_punctual");
-    if (use && moving) ++result_.moving_lamps;
-    if (!use || moving) return;
-    const Element lights = root_.Extension("KHR_lights_punctual")["lights"];
-    const Lamp lamp = ReadLamp(lights.At(use["light"].IndexInto(lights)), to_world);
-    CheckReach(node, lamp.position);
-    if (lamp.kind != LampKind::kPoint && !(Length(lamp.direction) > 0)) {
-      node.Fail("has a scale of 0, so its light has no direction");
-    }
-    if (!IsBlack(lamp.intensity)) result_.scene.lamps.push_back(lamp);
   }
 
   void AddCamera(const Element& node, const Transform& to_world) {
@@ -170,42 +159,44 @@ class Importer {
                       std::clamp(fov.Number(), 0.01, 3.0)};
   }
 
-  void AddMesh(const Element& node, InstanceSource source, const Transform& to_world, bool moving) {
-    if (const Element instancing = node.Extension("EXT_mesh_gpu_instancing")) {
-      instancing.Fail("is not supported. Export the scene with its instances as ordinary nodes");
-    }
-    const uint32_t index = node["mesh"].IndexInto(root_["meshes"]);
-    if (moving || node["skin"] || root_["meshes"].At(index)["primitives"].At(0)["targets"]) {
-      ++result_.moving_meshes;
-      return;
-    }
-    const KnownMesh& mesh = MeshAt(index);
+  void PlaceMesh(Placed& placed) {
+    const Element node = nodes_.At(placed.source.node);
+    const KnownMesh& mesh = MeshOf(node);
+    Transform& to_world = placed.instance.to_world;
+    placed.instance.mesh = mesh.index;
     if (mesh.index == kNone) return;
-    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high}) {
+    if (node["skin"]) to_world = {};
+    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high})
       CheckReach(node, to_world.Point(corner.As<double>()));
-    }
-    const Int3 tile = result_.scene.grid.TileAt(to_world.Point(mesh.bounds.Center().As<double>()));
-    placed_.push_back({tile, {to_world, mesh.index}, std::move(source)});
+    placed.tile = result_.scene.grid.TileAt(to_world.Point(mesh.bounds.Center().As<double>()));
   }
 
-  static void CheckReach(const Element& node, DVec3 point) {
-    if (!IsFinite(point) || Length(point) > kFarthestM) {
-      node.Fail("reaches farther from the origin than the limit of {} m", kFarthestM);
-    }
-  }
+  const KnownMesh& MeshOf(const Element& node) {
+    const uint32_t index = node["mesh"].IndexInto(root_["meshes"]);
+    const uint32_t skin = node["skin"] ? node["skin"].IndexInto(root_["skins"]) : kNone;
+    std::vector<double> weights;
+    for (const Element& weight : (node["weights"] ? node : root_["meshes"].At(index))["weights"].Items())
+      weights.push_back(weight.Number());
+    const auto [entry, added] = known_meshes_.try_emplace({index, skin, weights}, kNone);
+    KnownMesh& known = entry->second;
+    if (!added) return known;
 
-  const KnownMesh& MeshAt(uint32_t index) {
-    std::optional<KnownMesh>& known = mesh_numbers_[index];
-    if (known) return *known;
     auto [mesh, source] = ImportMesh(document_, index, materials_);
-    if (mesh.triangles.empty()) return known.emplace(kNone);
-    const Box bounds = BoundsOf(mesh);
+    if (mesh.triangles.empty()) return known;
+    if (!weights.empty()) ApplyMorphs(document_, weights, source, mesh);
+    if (skin != kNone) ApplySkin(document_, root_["skins"].At(skin), to_world_, source, mesh);
+    known = {static_cast<uint32_t>(result_.meshes.size()), BoundsOf(mesh)};
     result_.scene.meshes.push_back(std::move(mesh));
     result_.meshes.push_back(std::move(source));
-    return known.emplace(result_.meshes.size() - 1, bounds);
+    return known;
   }
 
   void SortIntoTiles() {
+    std::erase_if(placed_, [](const Placed& placed) { return placed.instance.mesh == kNone; });
+    // With no lightmap to shade, nothing bears on the bake.
+    if (std::ranges::none_of(placed_,
+                             [](const Placed& placed) { return placed.instance.traits.IsLightmapped(); }))
+      return;
     std::ranges::stable_sort(placed_, {}, &Placed::tile);
     Scene& scene = result_.scene;
     for (Placed& placed : placed_) {
@@ -220,8 +211,11 @@ class Importer {
   Element root_, nodes_;
   ImportedScene result_;
   MaterialImporter materials_;
-  std::vector<std::optional<KnownMesh>> mesh_numbers_;
+  ObjectResolver objects_;
   std::vector<bool> animated_;
+  std::vector<Transform> to_world_;  // Of each node, if any may be a joint.
+  std::map<std::tuple<uint32_t, uint32_t, std::vector<double>>, KnownMesh>
+      known_meshes_;  // By mesh, skin and weights.
   std::unordered_map<std::string, int> id_uses_;
   std::vector<Placed> placed_;
 };
@@ -229,7 +223,7 @@ class Importer {
 }  // namespace
 
 ImportedScene Import(const Document& document, const Settings& settings) {
-  return Importer(document, settings).Run();
+  return Importer(document, settings).Run(settings);
 }
 
 }  // namespace bakefarm::gltf

@@ -6,7 +6,8 @@
 
 namespace bakefarm::gltf {
 
-// The static meshes and lights of a document's default scene, sorted into tiles. The sky is left black.
+// The static meshes and lights of one of a document's scenes, sorted into tiles. The sky is left black, and
+// the lamps' files unread. GPU instances must have been expanded.
 ImportedScene Import(const Document& document, const Settings& settings);
 
 }  // namespace bakefarm::gltf

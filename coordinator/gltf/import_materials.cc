@@ -10,7 +10,6 @@ constexpr int kLargestColorSide = 1024;
 constexpr int kLargestDataSide = 4096;
 constexpr float kBrightest = 1e12F;
 
-// Averages colour in linear space.
 ByteImage Halve(const ByteImage& image) {
   ByteImage half(Int2{CeilDiv(image.Size().x, 2), CeilDiv(image.Size().y, 2)});
   half.rect.ForEach([&](Int2 p) {
@@ -45,7 +44,19 @@ AlphaMode ReadAlphaMode(const Element& element) {
 // Exporters overshoot 1 a little, and a surface must not give back more light than it gets.
 float Unit(double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); }
 
+// This model gives a metal no diffuse colour, and its own as the specular one.
+void FindGlossyMetal(const Element& glossy, Material& material) {
+  if (!glossy || !IsBlack(material.base_color.rgb) || glossy["specularGlossinessTexture"]) return;
+  material.base_color.rgb = Min(glossy["specularFactor"].Color(1), {1, 1, 1});
+  material.metallic = 1;
+}
+
 }  // namespace
+
+ByteImage Shrunk(ByteImage image, int largest_side) {
+  while (std::max(image.Size().x, image.Size().y) > largest_side) image = Halve(image);
+  return image;
+}
 
 MaterialImporter::MaterialImporter(const Document& document, float metal_bounce, Scene& scene)
     : document_(document),
@@ -67,16 +78,10 @@ const MaterialImporter::Imported& MaterialImporter::Import(const Element& refere
 Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv_sets) {
   const Element pbr = source["pbrMetallicRoughness"];
   const Element glossy = source.Extension("KHR_materials_pbrSpecularGlossiness");
-  const Element transmission = source.Extension("KHR_materials_transmission");
   const auto color = (glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"]).Numbers<4>({1, 1, 1, 1});
-  const Element glow = source["emissiveFactor"];
-  const float strength =
-      source.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Within(0, kBrightest, 1);
 
   Material material{.base_color = {{Unit(color[0]), Unit(color[1]), Unit(color[2])}, Unit(color[3])},
-                    .emission = glow.Color(0) * strength,
-                    .metallic = glossy ? 0 : Unit(pbr["metallicFactor"].Number(1)),
-                    .transmission = Unit(transmission["transmissionFactor"].Number(0)),
+                    .metallic = 0,
                     .metal_bounce = metal_bounce_,
                     .alpha_cutoff = static_cast<float>(source["alphaCutoff"].Number(0.5)),
                     .alpha_mode = ReadAlphaMode(source["alphaMode"]),
@@ -84,6 +89,17 @@ Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv
   material.base_color_texture =
       ReadTexture(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"],
                   material.alpha_mode == AlphaMode::kMask ? kLargestDataSide : kLargestColorSide, uv_sets);
+  // All else in an unlit material is a fallback for programs that do not know the extension.
+  if (source.Extension("KHR_materials_unlit")) return material;
+
+  const Element transmission = source.Extension("KHR_materials_transmission");
+  material.emission =
+      source["emissiveFactor"].Color(0) *
+      source.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Within(0, kBrightest, 1);
+  material.transmission = Unit(transmission["transmissionFactor"].Number(0));
+  if (!glossy) material.metallic = Unit(pbr["metallicFactor"].Number(1));
+  FindGlossyMetal(glossy, material);
+  ReadTranslucency(source, material, uv_sets);
   if (material.Emits()) {
     material.emission_texture = ReadTexture(source["emissiveTexture"], kLargestColorSide, uv_sets);
   }
@@ -91,10 +107,23 @@ Material MaterialImporter::Read(const Element& source, std::vector<uint64_t>& uv
     material.transmission_texture =
         ReadTexture(transmission["transmissionTexture"], kLargestDataSide, uv_sets);
   }
-  if (material.metallic > 0 && (material.transmission > 0 || metal_bounce_ < 1)) {
+  if (!glossy && material.metallic > 0 &&
+      (material.transmission > 0 || material.translucency > 0 || metal_bounce_ < 1)) {
     material.metallic_texture = ReadTexture(pbr["metallicRoughnessTexture"], kLargestDataSide, uv_sets);
   }
   return material;
+}
+
+void MaterialImporter::ReadTranslucency(const Element& source, Material& material,
+                                        std::vector<uint64_t>& uv_sets) {
+  const Element diffuse = source.Extension("KHR_materials_diffuse_transmission");
+  material.translucency = Unit(diffuse["diffuseTransmissionFactor"].Number(0));
+  if (material.translucency == 0) return;
+  material.translucent_color = Min(diffuse["diffuseTransmissionColorFactor"].Color(1), {1, 1, 1});
+  material.translucency_texture =
+      ReadTexture(diffuse["diffuseTransmissionTexture"], kLargestColorSide, uv_sets);
+  material.translucent_color_texture =
+      ReadTexture(diffuse["diffuseTransmissionColorTexture"], kLargestColorSide, uv_sets);
 }
 
 TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
@@ -104,9 +133,15 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
   const Element texture = root["textures"].At(info["index"].IndexInto(root["textures"]));
   const Element source =
       texture["source"] ? texture["source"] : texture.Extension("EXT_texture_webp")["source"];
+  if (const Element ktx2 = texture.Extension("KHR_texture_basisu")["source"]; ktx2 && !source) {
+    const Element image = root["images"].At(ktx2.IndexInto(root["images"]));
+    info.Fail(
+        "needs the KTX2 image \"{}\", which cannot be decoded and has no fallback. Export the scene with "
+        "PNG, JPEG or WebP textures",
+        image["name"].Text(image["uri"].Text(fmt::format("images[{}]", ktx2.Whole())).substr(0, 100)));
+  }
   if (!source) {
-    texture.Fail(
-        "has no PNG, JPEG or WebP image. Export the scene without KTX2 or other texture compression");
+    texture.Fail("has no PNG, JPEG or WebP image. Export the scene without texture compression");
   }
   TextureUse use{.image = ImageIndex(source, largest_side)};
 
@@ -145,8 +180,7 @@ uint32_t MaterialImporter::ImageIndex(const Element& reference, int largest_side
   } catch (const InputError& error) {
     all.At(source).Fail("{}", error.what());
   }
-  while (std::max(image.Size().x, image.Size().y) > largest_side) image = Halve(image);
-  scene_.images.push_back(std::move(image));
+  scene_.images.push_back(Shrunk(std::move(image), largest_side));
   return known->second;
 }
 

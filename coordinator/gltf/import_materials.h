@@ -9,6 +9,9 @@
 
 namespace bakefarm::gltf {
 
+// Halved until it fits. Colour is averaged in linear space.
+ByteImage Shrunk(ByteImage image, int largest_side);
+
 // Adds materials and their images to a scene as its meshes ask for them. Only the textures that bear on
 // light are decoded.
 class MaterialImporter {
@@ -25,6 +28,7 @@ class MaterialImporter {
 
  private:
   Material Read(const Element& source, std::vector<uint64_t>& uv_sets);
+  void ReadTranslucency(const Element& source, Material& material, std::vector<uint64_t>& uv_sets);
   TextureUse ReadTexture(const Element& info, int largest_side, std::vector<uint64_t>& uv_sets);
   uint32_t ImageIndex(const Element& reference, int largest_side);
 

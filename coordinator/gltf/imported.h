@@ -25,6 +25,19 @@ struct InstanceSource {
   std::string id;  // The path of node names.
 };
 
+// A file that a lamp names, and that is yet to be read.
+struct LampFile {
+  enum class Use : uint8_t { kProfile, kImage };
+
+  uint32_t lamp = 0;
+  Use use = Use::kProfile;
+  std::string name;
+  bool named_by_user = false;     // Or else by the scene, relative to its folder.
+  uint32_t gltf_profile = kNone;  // In place of a name: into the lights of EXT_lights_ies.
+  bool gives_intensity = false;   // The lamp's own is then only a tint.
+  std::string owner;              // For complaints.
+};
+
 struct ImportedScene {
   Scene scene;
   std::vector<MeshSource> meshes;         // As in the scene.
@@ -33,6 +46,10 @@ struct ImportedScene {
   // Skinned, morphed, animated or hidden, so kept but not baked.
   int moving_meshes = 0;
   int moving_lamps = 0;
+  int left_out_lamps = 0;                // By their settings.
+  std::optional<uint32_t> chosen_scene;  // If the settings chose one.
+  std::vector<LampFile> lamp_files;
+  std::vector<std::string> notes;
 };
 
 }  // namespace bakefarm

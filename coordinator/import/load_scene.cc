@@ -6,6 +6,8 @@
 #include "coordinator/check/missing_textures.h"
 #include "coordinator/convert/convert_scene.h"
 #include "coordinator/gltf/import.h"
+#include "coordinator/gltf/instancing.h"
+#include "coordinator/lights/lamp_files.h"
 #include "coordinator/lights/load_sky.h"
 
 namespace bakefarm {
@@ -21,15 +23,18 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
   gltf::BlamingScene(loaded.name, [&] {
     loaded.document = convert::ReadAnyScene(files, scene, settings, findings);
     FindMissingTextures(loaded.document, findings);
+    gltf::ExpandInstancing(loaded.document);
     loaded.imported = gltf::Import(loaded.document, settings);
+    LoadLampFiles(files, scene.parent_path(), loaded.document, loaded.imported);
     DropMissingTextures(loaded.document);
   });
   ImportedScene& imported = loaded.imported;
+  for (const std::string& note : imported.notes) loaded.report.add_notes(note);
   if (settings.has_sky()) {
     LoadSky(files, settings, imported.scene);
-  } else if (imported.scene.lamps.empty() && imported.moving_lamps == 0 &&
+  } else if (imported.scene.lamps.empty() && imported.moving_lamps + imported.left_out_lamps == 0 &&
              std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
-    imported.scene.sky = Image(Int2{1, 1}, Rgb{1, 1, 1});
+    LoadSky(files, settings, imported.scene);
     loaded.report.add_notes("The scene has no light, so a white sky lights it. Use --sky to choose another.");
   }
   if (imported.moving_meshes + imported.moving_lamps > 0) {

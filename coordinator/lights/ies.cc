@@ -7,26 +7,15 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
-#include <string>
 
 #include "common/errors.h"
+#include "common/system/files.h"
 
 namespace bakefarm {
 namespace {
 
 constexpr double kMostIesAngles = 10'000;
 constexpr double kMostCandela = 1e12;
-
-// Windows editors may save UTF-16. Only ASCII matters here.
-std::string Narrowed(std::string_view text) {
-  const bool little = text.starts_with("\xff\xfe");
-  if (!little && !text.starts_with("\xfe\xff")) return std::string(absl::StripPrefix(text, "\xef\xbb\xbf"));
-  std::string narrow;
-  for (size_t i = 2; i + 1 < text.size(); i += 2) {
-    narrow += text[little ? i + 1 : i] == 0 ? text[little ? i : i + 1] : '?';
-  }
-  return narrow;
-}
 
 class IesReader {
  public:
@@ -40,7 +29,7 @@ class IesReader {
       line = absl::StripLeadingAsciiWhitespace(line.substr(4));
       if (absl::ConsumePrefix(&line, "=")) return absl::StripAsciiWhitespace(line);
     }
-    throw InputError("is not an IES file: it has no TILT= line");
+    throw InputError("is not an IES file in ASCII or UTF-8: it has no TILT= line");
   }
 
   double Number(std::string_view what, double low = -kMostCandela, double high = kMostCandela) {
@@ -85,8 +74,7 @@ class IesReader {
 }  // namespace
 
 LightProfile ParseIes(std::string_view text) {
-  const std::string narrow = Narrowed(text);
-  IesReader reader(narrow);
+  IesReader reader(absl::StripPrefix(text, kByteOrderMark));
   // Tilt tables correct for a lamp that burns at a slant. The luminaire is taken as it was measured.
   if (absl::EqualsIgnoreCase(reader.SkipKeywords(), "INCLUDE")) {
     reader.Skip(1, "the lamp's geometry");

@@ -1,11 +1,20 @@
 #include "coordinator/lights/load_sky.h"
 
+#include <algorithm>
+
 #include "common/errors.h"
 #include "common/settings/values.h"
 #include "common/system/files.h"
+#include "coordinator/lights/daylight.h"
+#include "coordinator/lights/extract_sun.h"
+#include "coordinator/objects/object_settings.h"
 
 namespace bakefarm {
 namespace {
+
+constexpr float kRadiansADegree = kPi / 180;
+constexpr float kUsualElevationDeg = 45;
+constexpr float kUsualAzimuthDeg = 135;
 
 Image ReadSky(FileSource& files, const std::string& setting) {
   if (const std::optional<Rgb> radiance = ParseColor(setting)) return Image(Int2{1, 1}, *radiance);
@@ -13,8 +22,9 @@ Image ReadSky(FileSource& files, const std::string& setting) {
   try {
     file = files.Locate(setting, FileSource::Asker::kUser);
   } catch (const InputError& error) {
-    throw InputError("--sky: \"{}\" is not three numbers from 0 up, as in 0.3,0.4,0.6, and as a file it {}",
-                     setting, error.what());
+    throw InputError(
+        "--sky: \"{}\" is not three numbers from 0 up, as in 0.3,0.4,0.6, nor daylight, and as a file it {}",
+        setting, error.what());
   }
   return Blaming(setting, [&] {
     Image sky = DecodeLinearImage(ReadFile(file));
@@ -26,10 +36,63 @@ Image ReadSky(FileSource& files, const std::string& setting) {
   });
 }
 
+std::optional<Lamp> LoadImageSky(FileSource& files, const Settings& settings, Scene& scene) {
+  scene.sky = settings.has_sky() ? ReadSky(files, settings.sky()) : Image(Int2{1, 1}, Rgb{1, 1, 1});
+  const float turn = scene.sky_rotation_rad = settings.sky_rotation() * kRadiansADegree;
+  std::optional<Lamp> sun = ExtractSun(scene.sky);
+  const Basis turned{{std::cos(turn), 0, -std::sin(turn)}, {0, 1, 0}, {std::sin(turn), 0, std::cos(turn)}};
+  if (sun) sun->Aim(turned.ToWorld(sun->direction));
+  return sun;
+}
+
+// A scene's own sun may have any strength, so the sky keeps the ratio to it that a real one has.
+void LoadDaylightFor(const Lamp& sun, float turbidity, Scene& scene) {
+  constexpr float kLowestSine = -0.01F;
+  if (-sun.direction.y < kLowestSine) {
+    throw InputError(
+        "--sky daylight: the scene's sun is below the horizon. Turn it, or give --sun-elevation");
+  }
+  const Vec3 to_sun = Max(-sun.direction, {-1, 0, -1});
+  scene.sky = DaylightSky(to_sun, turbidity);
+  const float scale = Brightness(sun.intensity) / Brightness(Sunlight(to_sun, turbidity));
+  for (Rgb& radiance : scene.sky.cells) radiance = radiance * scale;
+}
+
+std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene) {
+  const auto own = std::ranges::max_element(scene.lamps, {}, [](const Lamp& lamp) {
+    return lamp.kind == LampKind::kSun ? Brightness(lamp.intensity) : 0;
+  });
+  if (own != scene.lamps.end() && own->kind == LampKind::kSun && !settings.has_sun_elevation() &&
+      !settings.has_sun_azimuth()) {
+    LoadDaylightFor(*own, settings.turbidity(), scene);
+    return std::nullopt;
+  }
+  const float elevation =
+      (settings.has_sun_elevation() ? settings.sun_elevation() : kUsualElevationDeg) * kRadiansADegree;
+  const float azimuth =
+      (settings.has_sun_azimuth() ? settings.sun_azimuth() : kUsualAzimuthDeg) * kRadiansADegree;
+  const Vec3 to_sun{std::cos(elevation) * std::sin(azimuth), std::sin(elevation),
+                    -std::cos(elevation) * std::cos(azimuth)};
+  scene.sky = DaylightSky(to_sun, settings.turbidity());
+  Lamp sun{
+      .intensity = Sunlight(to_sun, settings.turbidity()), .kind = LampKind::kSun, .radius = kSunRadiusRad};
+  sun.Aim(-to_sun);
+  return sun;
+}
+
 }  // namespace
 
 void LoadSky(FileSource& files, const Settings& settings, Scene& scene) {
-  scene.sky = ReadSky(files, settings.sky());
+  const LightShares shares = SharesOf(settings.sky_mode(), settings.sky_bounce());
+  if (shares.Most() == 0 || settings.sky_intensity() == 0) return;
+  std::optional<Lamp> sun =
+      IsDaylight(settings.sky()) ? LoadDaylight(settings, scene) : LoadImageSky(files, settings, scene);
+  for (Rgb& radiance : scene.sky.cells) radiance = radiance * settings.sky_intensity();
+  scene.sky_shares = shares;
+  if (!sun) return;
+  sun->intensity = sun->intensity * settings.sky_intensity();
+  sun->shares = shares;
+  scene.lamps.push_back(*sun);
 }
 
 }  // namespace bakefarm

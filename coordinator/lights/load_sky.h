@@ -6,7 +6,8 @@
 
 namespace bakefarm {
 
-// Gives the scene the sky that the settings name, and its sun if it has one. Throws InputError.
+// Gives the scene the sky that the settings name, or else a white one, and that sky's sun if it has one.
+// Throws InputError.
 void LoadSky(FileSource& files, const Settings& settings, Scene& scene);
 
 }  // namespace bakefarm

@@ -31,7 +31,9 @@ SceneMeasures Measure(const Scene& scene) {
     measures.triangles += mesh.triangles.size();
     for (size_t t = 0; t < mesh.triangles.size(); ++t) {
       const Corners<DVec3> corners = WorldTriangle(scene, instance, t);
-      measures.area_m2 += Area(corners);
+      const double area_m2 = Area(corners);
+      measures.area_m2 += area_m2;
+      measures.lightmapped_m2 += area_m2 * Square(instance.traits.texel_scale);
       measures.bounds.Add(BoundsOf(corners));
     }
   }
@@ -40,19 +42,19 @@ SceneMeasures Measure(const Scene& scene) {
 
 double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) {
   if (settings.has_texel_size()) return settings.texel_size();
-  if (measures.area_m2 == 0) return 1;
-  const double budget =
-      settings.has_max_texels()
-          ? static_cast<double>(settings.max_texels())
-          : std::clamp(measures.area_m2 / Square(kWorldTexelM) / kExpectedFill, kLeastBudget, kMostBudget);
+  if (measures.lightmapped_m2 == 0) return 1;
+  const double budget = settings.has_max_texels()
+                            ? static_cast<double>(settings.max_texels())
+                            : std::clamp(measures.lightmapped_m2 / Square(kWorldTexelM) / kExpectedFill,
+                                         kLeastBudget, kMostBudget);
   const double finest = std::min(kFinestTexelM, Length(measures.bounds.Size()) / kTexelsAcrossSmallScene);
-  const double filling = std::sqrt(measures.area_m2 / (budget * kExpectedFill));
+  const double filling = std::sqrt(measures.lightmapped_m2 / (budget * kExpectedFill));
   return settings.has_max_texels() ? filling : std::max(filling, finest);
 }
 
 void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings) {
   const uint64_t memory_bytes = settings.has_memory_limit() ? settings.memory_limit() : MachineMemoryBytes();
-  const double texels = measures.area_m2 / Square(texel_size_m) / kExpectedFill;
+  const double texels = measures.lightmapped_m2 / Square(texel_size_m) / kExpectedFill;
   const double voxels =
       settings.rays() == v1::RAYS_OCTREE ? measures.area_m2 / Square(settings.voxel_size()) : 0;
   const auto triangles = static_cast<double>(measures.triangles);

@@ -9,7 +9,8 @@ namespace bakefarm {
 
 struct SceneMeasures {
   double area_m2 = 0;
-  uint64_t triangles = 0;  // Counting every instance.
+  double lightmapped_m2 = 0;  // Weighted by the square of the texel scale.
+  uint64_t triangles = 0;     // Counting every instance.
   DBox bounds;
 };
 

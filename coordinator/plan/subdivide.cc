@@ -49,7 +49,8 @@ void SplitLongEdges(ImportedScene& imported, double longest_m) {
   std::vector<DVec3> stretch(scene.meshes.size());
   for (const Instance& instance : scene.instances) {
     const Transform& t = instance.to_world;
-    stretch[instance.mesh] = Max(stretch[instance.mesh], {Length(t.x), Length(t.y), Length(t.z)});
+    stretch[instance.mesh] = Max(stretch[instance.mesh],
+                                 DVec3{Length(t.x), Length(t.y), Length(t.z)} * instance.traits.texel_scale);
   }
   for (size_t m = 0; m < scene.meshes.size(); ++m) {
     Split(scene.meshes[m], imported.meshes[m], stretch[m], longest_m);

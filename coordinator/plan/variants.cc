@@ -21,6 +21,10 @@ std::vector<DVec3> ProbeEdges(const Mesh& mesh) {
   return edges;
 }
 
+double LengthIn(const Instance& instance, DVec3 edge) {
+  return Length(instance.to_world.Direction(edge)) * instance.traits.texel_scale;
+}
+
 // Stops as soon as there are too many.
 std::vector<Variant> Group(const Scene& scene, const std::vector<uint32_t>& instances,
                            const std::vector<DVec3>& edges, double tolerance) {
@@ -28,8 +32,8 @@ std::vector<Variant> Group(const Scene& scene, const std::vector<uint32_t>& inst
   for (const uint32_t instance : instances) {
     const auto alike = std::ranges::find_if(variants, [&](const Variant& variant) {
       return std::ranges::all_of(edges, [&](DVec3 edge) {
-        const double a = Length(scene.instances[instance].to_world.Direction(edge)) + 1e-9;
-        const double b = Length(scene.instances[variant.instances[0]].to_world.Direction(edge)) + 1e-9;
+        const double a = LengthIn(scene.instances[instance], edge) + 1e-9;
+        const double b = LengthIn(scene.instances[variant.instances[0]], edge) + 1e-9;
         return a <= b * tolerance && b <= a * tolerance;
       });
     });
@@ -43,7 +47,9 @@ std::vector<Variant> Group(const Scene& scene, const std::vector<uint32_t>& inst
 
 std::vector<Variant> GroupByScale(const Scene& scene) {
   std::vector<std::vector<uint32_t>> by_mesh(scene.meshes.size());
-  for (uint32_t i = 0; i < scene.instances.size(); ++i) by_mesh[scene.instances[i].mesh].push_back(i);
+  for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+    if (scene.instances[i].traits.IsLightmapped()) by_mesh[scene.instances[i].mesh].push_back(i);
+  }
   std::vector<Variant> all;
   for (size_t mesh = 0; mesh < by_mesh.size(); ++mesh) {
     const std::vector<DVec3> edges = ProbeEdges(scene.meshes[mesh]);
@@ -61,7 +67,8 @@ std::vector<Variant> GroupByScale(const Scene& scene) {
 Mesh InTexels(const Scene& scene, const Instance& instance, double texel_size_m) {
   const Mesh& source = scene.meshes[instance.mesh];
   // Undoing a mirror keeps the faces' fronts on the side of their normals.
-  const double scale = (instance.to_world.Mirrors() ? -1 : 1) / texel_size_m;
+  const double scale =
+      (instance.to_world.Mirrors() ? -1.0 : 1.0) * instance.traits.texel_scale / texel_size_m;
   const Transform to_texels{instance.to_world.x * scale, instance.to_world.y * scale,
                             instance.to_world.z * scale};
   Mesh mesh{.authored_lightmap_uvs = source.authored_lightmap_uvs, .triangles = source.triangles};

@@ -12,6 +12,7 @@ struct Variant {
   std::vector<uint32_t> instances;  // The first sets the scale.
 };
 
+// Of the instances that have a lightmap. A texel scale counts as a scale.
 std::vector<Variant> GroupByScale(const Scene& scene);
 
 // What unwrapping needs of an instance's mesh, scaled so that a texel is 1 long.

@@ -179,6 +179,7 @@ class LayoutPlanner {
     std::vector<std::vector<Int2>> sheets(scene_.tiles.size());
     uint32_t placements = 0;
     for (size_t i = 0; i < scene_.instances.size(); ++i) {
+      if (atlas.instances[i].layout == kNone) continue;
       const std::vector<Int2>& sizes = atlas.layouts[atlas.instances[i].layout].sheet_sizes;
       std::ranges::copy(sizes, std::back_inserter(sheets[scene_.instances[i].tile]));
       atlas.instances[i].first_placement = std::exchange(placements, placements + sizes.size());

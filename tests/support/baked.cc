@@ -23,6 +23,7 @@ Baked::Baked(const std::filesystem::path& folder)
 
   const ImportedScene imported = gltf::Import(document, {});
   for (size_t i = 0; i < imported.instances.size(); ++i) {
+    if (!entries.contains(imported.instances[i].node)) continue;
     const gltf::Json& entry = entries.at(imported.instances[i].node);
     const auto [sx, sy, ox, oy] = entry["scale_offset"].get<std::array<float, 4>>();
     const Instance& instance = imported.scene.instances[i];

@@ -51,7 +51,7 @@ class SeamFinder {
         const Segment segment{p[edge], p[NextCorner(edge)],
                               kCrackWidthTexels * mapping_.texel_size_m + RoundingError(p)};
         if (!mapping_.IsBorder(triangle, edge) ||
-            Length(segment.to - segment.from) < kShortestSeamTexels * mapping_.texel_size_m) {
+            Length(segment.to - segment.from) < kShortestSeamTexels * mapping_.TexelSizeM(world_, triangle)) {
           continue;
         }
         edges_.push_back({triangle, edge});
@@ -70,7 +70,9 @@ class SeamFinder {
     const auto normal = [&](const Site& s) {
       return Normalize(Interpolate(world_.normals[s.triangle], s.weights));
     };
-    return Dot(normal(a), normal(b)) > kCosContinuous;
+    const Traits& first = world_.TraitsOf(a.triangle);
+    const Traits& second = world_.TraitsOf(b.triangle);
+    return Dot(normal(a), normal(b)) > kCosContinuous && (first.ExistsFor(second) || second.ExistsFor(first));
   }
 
   // A little way into the face, toward its middle.
@@ -79,7 +81,8 @@ class SeamFinder {
     const Corners<Vec3>& p = world_.positions[site.triangle];
     const float distance = Length(Interpolate(p, kMiddle) - Interpolate(p, site.weights));
     site.weights =
-        Lerp(site.weights, kMiddle, std::min(1.0F, kProbeInsetTexels * mapping_.texel_size_m / distance));
+        Lerp(site.weights, kMiddle,
+             std::min(1.0F, kProbeInsetTexels * mapping_.TexelSizeM(world_, site.triangle) / distance));
     return AnchorAt(rays_.GetFrame(), mapping_, site);
   }
 

@@ -21,6 +21,7 @@ Mapping::Mapping(const World& world, const Atlas& atlas)
   uint32_t first_chart = 0;
   for (size_t i = 0; i < world.instances.size(); ++i) {
     const WorldInstance& instance = world.instances[i];
+    if (atlas.instances[i].layout == kNone) continue;
     const MeshLayout& layout = atlas.layouts[atlas.instances[i].layout];
     for (uint32_t t = instance.begin; t < instance.end; ++t) {
       const ChartTriangle& source = layout.triangles[t - instance.begin];

@@ -23,8 +23,11 @@ struct Mapping {
 
   bool IsBorder(uint32_t triangle, int edge) const { return (border_edges[triangle] >> edge & 1) != 0; }
   Vec2 PageUv(const Site& site) const { return Interpolate(triangles[site.triangle].uv, site.weights); }
+  float TexelSizeM(const World& world, uint32_t triangle) const {
+    return texel_size_m / world.TraitsOf(triangle).texel_scale;
+  }
 
-  float texel_size_m;
+  float texel_size_m;  // At a texel scale of 1.
   std::vector<Page> pages;
   BlockIndex blocks;
   std::vector<MappedTriangle> triangles;

@@ -16,10 +16,7 @@ inline int WrapTexel(int index, int size, Wrap wrap) {
 
 // Bilinear, unless the sampler says nearest. `decode` turns a pixel into a linear value.
 template <typename Decode>
-auto ReadTexture(const World& world, const TextureUse& use, const Site& site, Decode decode) {
-  const bool second = use.uv_set == 1 && !world.second_uvs.empty();
-  const Vec2 raw =
-      Interpolate(second ? world.second_uvs[site.triangle] : world.looks[site.triangle].uv, site.weights);
+auto ReadTexture(const World& world, const TextureUse& use, Vec2 raw, Decode decode) {
   const ByteImage& image = world.images[use.image];
   const Int2 size = image.Size();
   constexpr Vec2 kFarthest{1e9F, 1e9F};  // Stays within an int.
@@ -40,15 +37,24 @@ auto ReadTexture(const World& world, const TextureUse& use, const Site& site, De
               Lerp(pixel(left, bottom), pixel(right, bottom), t.x), t.y);
 }
 
-inline Rgb TextureColor(const World& world, const TextureUse& use, const Site& site) {
-  if (!use.Present()) return {1, 1, 1};
-  return ReadTexture(world, use, site,
+inline Vec2 TextureUv(const World& world, const TextureUse& use, const Site& site) {
+  const bool second = use.uv_set == 1 && !world.second_uvs.empty();
+  return Interpolate(second ? world.second_uvs[site.triangle] : world.looks[site.triangle].uv, site.weights);
+}
+
+inline Rgb ImageColor(const World& world, const TextureUse& use, Vec2 uv) {
+  return ReadTexture(world, use, uv,
                      [](Rgba8 p) { return Rgb{kSrgbBytes[p[0]], kSrgbBytes[p[1]], kSrgbBytes[p[2]]}; });
+}
+
+inline Rgb TextureColor(const World& world, const TextureUse& use, const Site& site) {
+  return use.Present() ? ImageColor(world, use, TextureUv(world, use, site)) : Rgb{1, 1, 1};
 }
 
 inline float TextureChannel(const World& world, const TextureUse& use, const Site& site, int channel) {
   if (!use.Present()) return 1;
-  return ReadTexture(world, use, site, [channel](Rgba8 p) { return static_cast<float>(p[channel]); }) *
+  return ReadTexture(world, use, TextureUv(world, use, site),
+                     [channel](Rgba8 p) { return static_cast<float>(p[channel]); }) *
          (1.0F / 255);
 }
 
@@ -74,20 +80,25 @@ inline Rgb Emission(const World& world, const Material& material, const Site& si
 struct Scattering {
   Rgb reflected;  // Diffusely, from the front.
   Rgb passed;     // Straight through, from either side.
+  Rgb diffused;   // Diffusely through, from either side.
 };
 
 // For a point that a ray has hit, so one that no mask cuts out.
 inline Scattering Scatter(const World& world, const Material& material, const Site& site) {
   const Rgb color = material.base_color.rgb * VertexColor(world, site).rgb *
                     TextureColor(world, material.base_color_texture, site);
-  if (!material.IsVeil() && material.metal_bounce == 1) return {color, {}};
+  if (!material.IsVeil() && material.metal_bounce == 1 && material.translucency == 0) return {color};
 
   const float metallic = material.metallic * TextureChannel(world, material.metallic_texture, site, 2);
   const float clear =
       (1 - metallic) * material.transmission * TextureChannel(world, material.transmission_texture, site, 0);
   const float coverage = Coverage(world, material, site);
-  return {color * (coverage * (1 - clear - metallic * (1 - material.metal_bounce))),
-          color * (coverage * clear) + Rgb::All(1 - coverage)};
+  const float translucent = (1 - metallic - clear) * material.translucency *
+                            TextureChannel(world, material.translucency_texture, site, 3);
+  return {color * (coverage * (1 - clear - translucent - metallic * (1 - material.metal_bounce))),
+          color * (coverage * clear) + Rgb::All(1 - coverage),
+          material.translucent_color * TextureColor(world, material.translucent_color_texture, site) *
+              (coverage * translucent)};
 }
 
 }  // namespace bakefarm

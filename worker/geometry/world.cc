@@ -4,7 +4,8 @@
 
 namespace bakefarm {
 
-World::World(const Scene& scene) : grid(scene.grid), materials(scene.materials), images(scene.images) {
+World::World(const Scene& scene)
+    : grid(scene.grid), materials(scene.materials), images(scene.images), profiles(scene.profiles) {
   const bool any_second_uvs =
       std::ranges::any_of(scene.meshes, [](const Mesh& m) { return !m.uvs[1].empty(); });
   const bool any_colors = std::ranges::any_of(scene.meshes, [](const Mesh& m) { return !m.colors.empty(); });
@@ -27,6 +28,11 @@ World::World(const Scene& scene) : grid(scene.grid), materials(scene.materials),
     instances.push_back(instance);
     tile.begin = std::min(tile.begin, begin);
     tile.end = instance.end;
+    if (source.traits != Traits{}) {
+      traits_of_triangle.resize(begin, 0);
+      traits_of_triangle.resize(instance.end, traits.size());
+      traits.push_back(source.traits);
+    }
 
     const Frame frame(*this, tile.cell);
     placed.clear();

@@ -8,6 +8,9 @@
 
 namespace bakefarm {
 
+// In place of the triangle that a ray leaves: it sees what an engine draws.
+inline constexpr uint32_t kCamera = kNone - 1;
+
 struct TriangleLook {
   Corners<Vec2> uv;
   uint32_t material = 0;
@@ -38,6 +41,16 @@ struct World {
 
   uint32_t TriangleCount() const { return looks.size(); }
   const Material& MaterialOf(uint32_t triangle) const { return materials[looks[triangle].material]; }
+  // The default ones for kNone and kCamera.
+  const Traits& TraitsOf(uint32_t triangle) const {
+    return traits[triangle < traits_of_triangle.size() ? traits_of_triangle[triangle] : 0];
+  }
+  // Whether a ray that leaves the triangle `viewer` can meet this one.
+  bool IsSeenFrom(uint32_t triangle, uint32_t viewer) const {
+    if (traits_of_triangle.empty()) return true;
+    const Traits& seen = TraitsOf(triangle);
+    return (seen.casts_shadows != 0 || viewer == kCamera) && seen.ExistsFor(TraitsOf(viewer));
+  }
 
   TileGrid grid;
   std::vector<WorldTile> tiles;
@@ -50,6 +63,9 @@ struct World {
   std::vector<Corners<Rgba>> colors;      // Likewise.
   std::vector<Material> materials;
   std::vector<ByteImage> images;
+  std::vector<LightProfile> profiles;
+  std::vector<Traits> traits = {Traits{}};
+  std::vector<uint32_t> traits_of_triangle;  // Up to the last whose traits are not the default.
 };
 
 // The world as seen from one tile's origin. A task works in the frame of its tile, so that floats are

@@ -9,12 +9,17 @@ namespace bakefarm {
 namespace {
 
 LightBounds BoundLamp(const Frame& frame, const Lamp& lamp) {
-  LightBounds bounds{.intensity = Brightness(lamp.intensity), .range_m = lamp.range_m};
-  bounds.box.Add(frame.FromWorld(lamp.position));
-  if (lamp.kind == LampKind::kSpot) {
+  const Basis axes = lamp.Axes();
+  const Vec3 reach = lamp.IsPanel() ? Abs(axes.x) * lamp.half_size_m.x + Abs(axes.y) * lamp.half_size_m.y
+                                    : Vec3::All(lamp.radius);
+  const Vec3 center = frame.FromWorld(lamp.position);
+  LightBounds bounds{.box = {center - reach, center + reach},
+                     .intensity = Brightness(lamp.intensity) * lamp.shares.Most(),
+                     .range_m = lamp.range_m};
+  if (lamp.kind != LampKind::kPoint) {
     bounds.axis = lamp.direction;
     bounds.spread = 0;
-    bounds.cos_cutoff = std::max(0.0F, lamp.cos_outer);
+    bounds.cos_cutoff = lamp.IsPanel() ? 0 : std::max(0.0F, lamp.cos_outer);
   }
   return bounds;
 }
@@ -31,7 +36,8 @@ LightBounds BoundEmitter(const Frame& frame, uint32_t triangle) {
     radiance += Brightness(Emission(world, material, site)) / static_cast<float>(samples);
   }
   const Corners<Vec3>& local = world.positions[triangle];
-  LightBounds bounds{.box = BoundsOf(frame.Positions(triangle)), .intensity = radiance * Area(local)};
+  LightBounds bounds{.box = BoundsOf(frame.Positions(triangle)),
+                     .intensity = radiance * Area(local) * world.TraitsOf(triangle).glow.Most()};
   if (!material.double_sided) {
     bounds.axis = world.face_normals[triangle];
     bounds.spread = 0;
@@ -41,10 +47,17 @@ LightBounds BoundEmitter(const Frame& frame, uint32_t triangle) {
 
 }  // namespace
 
-Lights::Lights(const Scene& scene, const World& world) : sky(scene.sky) {
-  const auto is_local = [](const Lamp& lamp) { return lamp.kind != LampKind::kSun; };
-  const bool many = std::cmp_greater(std::ranges::count_if(scene.lamps, is_local), kMostKeyLamps);
-  for (const Lamp& lamp : scene.lamps) (many && is_local(lamp) ? tree_lamps : key_lamps).push_back(lamp);
+Lights::Lights(const Scene& scene, const World& world)
+    : sky(scene.sky, scene.sky_rotation_rad), sky_shares(scene.sky_shares) {
+  const auto is_point = [](const Lamp& lamp) { return lamp.kind != LampKind::kSun && !lamp.HasSize(); };
+  const bool many = std::cmp_greater(std::ranges::count_if(scene.lamps, is_point), kMostKeyLamps);
+  for (const Lamp& lamp : scene.lamps) {
+    if (lamp.kind == LampKind::kSun) {
+      (lamp.radius > kWidestKeySunRad ? wide_suns : key_lamps).push_back(lamp);
+    } else {
+      (many || lamp.HasSize() ? tree_lamps : key_lamps).push_back(lamp);
+    }
+  }
 
   const Frame frame = Frame::OfTile(world, 0);
   std::vector<LightBounds> bounds;
@@ -62,6 +75,14 @@ Lights::Lights(const Scene& scene, const World& world) : sky(scene.sky) {
     bounds.push_back(emitter);
   }
   tree = LightTree(bounds);
+
+  tree_has_areas = !emitters.empty() || std::ranges::any_of(tree_lamps, &Lamp::HasSize);
+  soft_key_lamps = std::ranges::any_of(key_lamps, &Lamp::HasSize);
+  sampled_shares_differ =
+      sky_shares.Differ() || std::ranges::any_of(tree_lamps, &LightShares::Differ, &Lamp::shares) ||
+      std::ranges::any_of(wide_suns, &LightShares::Differ, &Lamp::shares) ||
+      std::ranges::any_of(emitters,
+                          [&](uint32_t triangle) { return world.TraitsOf(triangle).glow.Differ(); });
 }
 
 }  // namespace bakefarm

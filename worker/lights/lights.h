@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "worker/geometry/surface.h"
+#include "worker/lights/lamps.h"
 #include "worker/lights/light_tree.h"
 #include "worker/lights/sky.h"
 
@@ -11,6 +12,8 @@ namespace bakefarm {
 
 // With no more point and spot lights than this, each is evaluated at every texel, free of noise.
 inline constexpr size_t kMostKeyLamps = 8;
+// The penumbra of a wider sun is sampled and denoised, as a key lamp's few rays would show in it as steps.
+inline constexpr float kWidestKeySunRad = 3 * kPi / 180;
 
 struct Lights {
   Lights(const Scene& scene, const World& world);
@@ -20,38 +23,22 @@ struct Lights {
     return p - frame.OriginOf(frame.GetWorld().tiles[0].cell);
   }
 
-  std::vector<Lamp> key_lamps;  // Suns, and the other lamps if they are few.
+  // Whether any light is left to SampleLights().
+  bool AnySampled() const { return !tree.Empty() || sky.HasBrightParts() || !wide_suns.empty(); }
+
+  std::vector<Lamp> key_lamps;  // Suns, and the lamps with no size if they are few.
+  std::vector<Lamp> wide_suns;
   // The tree numbers its lamps first, then its emissive triangles.
   std::vector<Lamp> tree_lamps;
   std::vector<uint32_t> emitters;
   std::vector<uint32_t> light_of_triangle;  // Empty if no material emits.
   LightTree tree;
   Sky sky;
+  LightShares sky_shares;
+  bool tree_has_areas = false;
+  bool soft_key_lamps = false;         // Some key lamp has a size.
+  bool sampled_shares_differ = false;  // Some other source bounces more or less than it shows.
 };
-
-// Light that arrives at a point from one direction, if nothing is in the way.
-struct Arrival {
-  Vec3 direction;
-  Vec3 source;  // Where it comes from. Unused if that is infinitely far.
-  bool distant = true;
-  Rgb irradiance;        // On a surface that faces it, divided by the probability of the sample.
-  float pdf_per_sr = 0;  // 0 for a lamp, which no bounce can hit.
-};
-
-// By the formulas of KHR_lights_punctual.
-inline Arrival ArrivalFromLamp(const Frame& frame, const Lamp& lamp, Vec3 point) {
-  if (lamp.kind == LampKind::kSun) return {.direction = -lamp.direction, .irradiance = lamp.intensity};
-  const Vec3 source = frame.FromWorld(lamp.position);
-  const float distance_squared = std::max(Dot(source - point, source - point), 1e-12F);
-  const Vec3 direction = (source - point) / std::sqrt(distance_squared);
-  float falloff = std::max(0.0F, 1 - Square(distance_squared / Square(lamp.range_m))) / distance_squared;
-  if (lamp.kind == LampKind::kSpot) {
-    const float inside =
-        (-Dot(direction, lamp.direction) - lamp.cos_outer) / std::max(1e-3F, lamp.cos_inner - lamp.cos_outer);
-    falloff *= Square(std::clamp(inside, 0.0F, 1.0F));
-  }
-  return {direction, source, false, lamp.intensity * falloff};
-}
 
 // Of a uniform point on a triangle, seen from `distance` along `direction`.
 inline float TrianglePdfPerSr(const Corners<Vec3>& corners, Vec3 direction, float distance) {
@@ -75,17 +62,26 @@ inline Arrival SampleEmitter(const Frame& frame, uint32_t triangle, Vec3 point, 
           Emission(world, material, site) / pdf, pdf};
 }
 
-// One sample of the lamps and emitters in the tree.
+inline Arrival Scaled(Arrival arrival, float factor) {
+  arrival.irradiance = arrival.irradiance * factor;
+  return arrival;
+}
+
+// One sample of the lamps and emitters in the tree, for a vertex of a path on the triangle `viewer`.
 inline Arrival SampleTree(const Frame& frame, const Lights& lights, Vec3 point, Vec3 normal, Vec2 u,
-                          float u_choice) {
+                          float u_choice, uint32_t vertex, uint32_t viewer) {
   const LightTree::Choice choice = lights.tree.Sample(Lights::ToTreeFrame(frame, point), normal, u_choice);
   if (choice.light == kNone) return {};
+  if (choice.light < lights.tree_lamps.size()) {
+    const Lamp& lamp = lights.tree_lamps[choice.light];
+    return Scaled(ArrivalFromLamp(frame, lamp, point, u), lamp.shares.At(vertex) / choice.probability);
+  }
+  const uint32_t triangle = lights.emitters[choice.light - lights.tree_lamps.size()];
+  const Traits& traits = frame.GetWorld().TraitsOf(triangle);
+  if (!traits.ExistsFor(frame.GetWorld().TraitsOf(viewer))) return {};
   Arrival arrival =
-      choice.light < lights.tree_lamps.size()
-          ? ArrivalFromLamp(frame, lights.tree_lamps[choice.light], point)
-          : SampleEmitter(frame, lights.emitters[choice.light - lights.tree_lamps.size()], point, u);
-  arrival.irradiance = arrival.irradiance / choice.probability;
-  arrival.pdf_per_sr *= choice.probability;
+      Scaled(SampleEmitter(frame, triangle, point, u), traits.glow.At(vertex) / choice.probability);
+  arrival.pdf_per_sr *= traits.casts_shadows != 0 ? choice.probability : 0;
   return arrival;
 }
 

@@ -28,7 +28,10 @@ int Choose(std::span<const float> cdf, float& u) {
 
 }  // namespace
 
-Sky::Sky(Image radiance) : radiance_(std::move(radiance)), column_cdf_(radiance_.rect) {
+Sky::Sky(Image radiance, float rotation_rad)
+    : radiance_(std::move(radiance)),
+      turns_(rotation_rad / (2 * kPi) - std::floor(rotation_rad / (2 * kPi))),
+      column_cdf_(radiance_.rect) {
   const auto [width, height] = radiance_.Size();
   for (int y = 0; y <= height; ++y) {
     row_heights_.push_back(static_cast<float>(std::cos(std::numbers::pi * y / height)));
@@ -52,8 +55,8 @@ Sky::Sky(Image radiance) : radiance_(std::move(radiance)), column_cdf_(radiance_
 }
 
 Int2 Sky::PixelToward(Vec3 direction) const {
-  const Vec2 uv{0.5F + std::atan2(direction.z, direction.x) / (2 * kPi),
-                std::acos(std::clamp(direction.y, -1.0F, 1.0F)) / kPi};
+  const float u = 0.5F + std::atan2(direction.z, direction.x) / (2 * kPi) + turns_;
+  const Vec2 uv{u > 1 ? u - 1 : u, std::acos(std::clamp(direction.y, -1.0F, 1.0F)) / kPi};
   return radiance_.Clamp(TexelAt(uv * radiance_.Size().As<float>()));
 }
 
@@ -67,7 +70,8 @@ SkySample Sky::Sample(Vec2 u) const {
   const int column = Choose(std::span(&column_cdf_[{0, row}], width), u.x);
   const float y = Lerp(row_heights_[row], row_heights_[row + 1], u.y);
   const float radius = std::sqrt(std::max(0.0F, 1 - y * y));
-  const float angle = 2 * kPi * ((static_cast<float>(column) + u.x) / static_cast<float>(width) - 0.5F);
+  const float angle =
+      2 * kPi * ((static_cast<float>(column) + u.x) / static_cast<float>(width) - 0.5F - turns_);
   return AtPixel({column, row}, {radius * std::cos(angle), y, radius * std::sin(angle)});
 }
 

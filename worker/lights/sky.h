@@ -15,7 +15,8 @@ struct SkySample {
 // Equirectangular radiance: +Y is the top row, +X the middle column, and +Z lies to its right.
 class Sky {
  public:
-  explicit Sky(Image radiance);
+  // The image is turned by `rotation_rad` about +Y.
+  explicit Sky(Image radiance, float rotation_rad = 0);
 
   // Only what is brighter than the mean is sampled directly, as cosine-weighted bounces find the rest.
   // So a uniform sky needs no sampling of its own.
@@ -33,6 +34,7 @@ class Sky {
   float Excess(Int2 pixel) const { return std::max(0.0F, Brightness(radiance_[pixel]) - threshold_); }
 
   Image radiance_;
+  float turns_;                     // From 0 to 1.
   std::vector<float> row_heights_;  // y at the top of each row, and at the bottom of the last.
   float threshold_ = 0;
   float total_excess_ = 0;

@@ -19,7 +19,8 @@ class Lens {
   }
 
   Ray Through(Vec2 pixel) const {
-    return {origin_, Normalize(forward_ + right_ * (pixel.x - center_.x) + down_ * (pixel.y - center_.y))};
+    return Ray::From(kCamera, origin_,
+                     Normalize(forward_ + right_ * (pixel.x - center_.x) + down_ * (pixel.y - center_.y)));
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <array>
+#include <ranges>
 #include <stdexcept>
 
 namespace bakefarm {
@@ -16,7 +17,8 @@ struct Query {
   RTCRayQueryContext base{};
   const World* world;
   Accept accept;
-  std::array<bool, kPacket> veiled{};  // By ray id.
+  const Ray* rays = nullptr;           // By ray id.
+  std::array<bool, kPacket> veiled{};  // Likewise.
 
   explicit Query(const World& in, Accept faces = Accept::kAll) : world(&in), accept(faces) {
     rtcInitRayQueryContext(&base);
@@ -37,6 +39,10 @@ Site SiteOf(const RTCFilterFunctionNArguments& args, unsigned i) {
           {RTCHitN_u(args.hit, args.N, i), RTCHitN_v(args.hit, args.N, i)}};
 }
 
+uint32_t ViewerOf(const RTCFilterFunctionNArguments& args, unsigned i) {
+  return Query::Of(args).rays[RTCRayN_id(args.ray, args.N, i)].viewer;
+}
+
 bool IsBack(RTCRayN* ray, RTCHitN* hit, unsigned n, unsigned i) {
   return Dot(Vec3{RTCHitN_Ng_x(hit, n, i), RTCHitN_Ng_y(hit, n, i), RTCHitN_Ng_z(hit, n, i)},
              Vec3{RTCRayN_dir_x(ray, n, i), RTCRayN_dir_y(ray, n, i), RTCRayN_dir_z(ray, n, i)}) > 0;
@@ -46,7 +52,8 @@ void FilterHits(const RTCFilterFunctionNArguments* args) {
   const Query& query = Query::Of(*args);
   for (unsigned i = 0; i < args->N; ++i) {
     if (args->valid[i] == 0) continue;
-    if (!Stops(*query.world, SiteOf(*args, i), IsBack(args->ray, args->hit, args->N, i), query.accept)) {
+    if (!Stops(*query.world, SiteOf(*args, i), IsBack(args->ray, args->hit, args->N, i), query.accept,
+               ViewerOf(*args, i))) {
       args->valid[i] = 0;
     }
   }
@@ -57,7 +64,7 @@ void FilterShadows(const RTCFilterFunctionNArguments* args) {
   Query& query = Query::Of(*args);
   for (unsigned i = 0; i < args->N; ++i) {
     if (args->valid[i] == 0) continue;
-    const Shadow shadow = ShadowOf(*query.world, SiteOf(*args, i));
+    const Shadow shadow = ShadowOf(*query.world, SiteOf(*args, i), ViewerOf(*args, i));
     if (shadow == Shadow::kVeiled) query.veiled[RTCRayN_id(args->ray, args->N, i)] = true;
     if (shadow != Shadow::kBlocked) args->valid[i] = 0;
   }
@@ -137,25 +144,24 @@ void EmbreeScene::Commit(RTCScene scene) const {
   }
 }
 
-// Solid faces go in one geometry and the rest in another, so that only those pay for a filter. Both
-// number the triangles alike: Embree skips the ones whose indices are out of range.
+// Faces that stop every ray go in one geometry and the rest in another, so that only those pay for a filter.
+// Both number the triangles alike: Embree skips the ones whose indices are out of range.
 EmbreeScene::SceneHandle EmbreeScene::BuildTile(const WorldTile& tile) const {
   SceneHandle scene = NewScene();
   const uint32_t count = tile.end - tile.begin;
-  const std::span looks = std::span(world_->looks).subspan(tile.begin, count);
   for (const bool solid : {true, false}) {
-    const auto belongs = [&](const TriangleLook& look) {
-      return world_->materials[look.material].IsSolid() == solid;
+    const auto belongs = [&](uint32_t t) {
+      return (world_->MaterialOf(t).IsSolid() && world_->TraitsOf(t).StopsEveryRay()) == solid;
     };
-    if (std::ranges::none_of(looks, belongs)) continue;
+    if (std::ranges::none_of(std::views::iota(tile.begin, tile.end), belongs)) continue;
     RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                &world_->positions[tile.begin], 0, sizeof(Vec3), size_t{3} * count);
     auto* indices = static_cast<Corners<uint32_t>*>(rtcSetNewGeometryBuffer(
         geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(Corners<uint32_t>), count));
     for (uint32_t t = 0; t < count; ++t) {
-      indices[t] = belongs(looks[t]) ? Corners<uint32_t>{3 * t, 3 * t + 1, 3 * t + 2}
-                                     : Corners<uint32_t>{kNone, kNone, kNone};
+      indices[t] = belongs(tile.begin + t) ? Corners<uint32_t>{3 * t, 3 * t + 1, 3 * t + 2}
+                                           : Corners<uint32_t>{kNone, kNone, kNone};
     }
     if (!solid) {
       rtcSetGeometryIntersectFilterFunction(geometry, FilterHits);
@@ -203,6 +209,7 @@ Hit EmbreeRays::Intersect(const Ray& ray, Accept accept) {
     args.filter = FilterHits;
   }
   RTCRayHit single{};
+  query.rays = &ray;
   Store<1>(ray, &single.ray, 0);
   ClearHit<1>(&single.hit, 0);
   rtcIntersect1(scene_, &single, &args);
@@ -216,6 +223,7 @@ Shadow EmbreeRays::Occluded(const Ray& ray) {
   rtcInitOccludedArguments(&args);
   args.context = &query.base;
   RTCRay single{};
+  query.rays = &ray;
   Store<1>(ray, &single, 0);
   rtcOccluded1(scene_, &single, &args);
   return LoadShadow(single.tfar, query.veiled[0]);
@@ -233,6 +241,7 @@ void EmbreeRays::Intersect(std::span<const Ray> rays, std::span<Hit> hits) {
       Store<kPacket>(rays[first + i], &packet.ray, i);
       ClearHit<kPacket>(&packet.hit, i);
     }
+    query.rays = &rays[first];
     rtcIntersect8(valid, scene_, &packet, &args);
     for (unsigned i = 0; i < count; ++i) hits[first + i] = LoadHit<kPacket>(frame_.GetWorld(), &packet, i);
   });
@@ -248,6 +257,7 @@ void EmbreeRays::Occluded(std::span<const Ray> rays, std::span<Shadow> shadows) 
   ForEachPacket(rays.size(), [&](size_t first, size_t count, const int* valid) {
     for (unsigned i = 0; i < count; ++i) Store<kPacket>(rays[first + i], &packet, i);
     query.veiled = {};
+    query.rays = &rays[first];
     rtcOccluded8(valid, scene_, &packet, &args);
     for (unsigned i = 0; i < count; ++i) shadows[first + i] = LoadShadow(packet.tfar[i], query.veiled[i]);
   });

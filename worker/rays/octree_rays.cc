@@ -109,7 +109,8 @@ Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
   Walk(frame_, ray, [&](std::span<const uint32_t> triangles, float exit) {
     for (const uint32_t triangle : triangles) {
       const Hit hit = IntersectTriangle(frame_, ray, triangle);
-      if (hit.distance < nearest.distance && Stops(frame_.GetWorld(), hit.site, hit.back, accept)) {
+      if (hit.distance < nearest.distance &&
+          Stops(frame_.GetWorld(), hit.site, hit.back, accept, ray.viewer)) {
         nearest = hit;
       }
     }
@@ -125,7 +126,7 @@ Shadow OctreeRays::Occluded(const Ray& ray) {
   Walk(frame_, ray, [&](std::span<const uint32_t> triangles, float) {
     return std::ranges::any_of(triangles, [&](uint32_t triangle) {
       if (const Hit hit = IntersectTriangle(frame_, ray, triangle)) {
-        darkest = std::max(darkest, ShadowOf(frame_.GetWorld(), hit.site));
+        darkest = std::max(darkest, ShadowOf(frame_.GetWorld(), hit.site, ray.viewer));
       }
       return darkest == Shadow::kBlocked;
     });

@@ -13,20 +13,24 @@ struct Ray {
   Vec3 direction;  // Unit length.
   float start = 0;
   float end = kInfinity;
+  uint32_t viewer = kNone;  // The triangle that it leaves, which decides what it can meet.
 
-  static Ray Between(Vec3 from, Vec3 to) {
+  static Ray From(uint32_t viewer, Vec3 origin, Vec3 direction) {
+    return {origin, direction, 0, kInfinity, viewer};
+  }
+  static Ray Between(Vec3 from, Vec3 to, uint32_t viewer = kNone) {
     const float length = Length(to - from);
-    return {from, length > 0 ? (to - from) / length : Vec3{0, 1, 0}, 0, length};
+    return {from, length > 0 ? (to - from) / length : Vec3{0, 1, 0}, 0, length, viewer};
   }
   // How far rounding can move a hit along the ray.
   float Tolerance(float distance) const { return 4e-6F * (distance + MaxComponent(Abs(origin))) + 1e-9F; }
   // The stretch that rounding cannot tell from a hit.
   Ray Around(float distance) const {
     return {origin, direction, std::max(start, distance - Tolerance(distance)),
-            distance + Tolerance(distance)};
+            distance + Tolerance(distance), viewer};
   }
   // What is left of the ray beyond a hit.
-  Ray After(float distance) const { return {origin, direction, distance + Tolerance(distance), end}; }
+  Ray After(float distance) const { return {origin, direction, distance + Tolerance(distance), end, viewer}; }
 };
 
 struct Hit {
@@ -50,15 +54,16 @@ inline bool IsCutOut(const World& world, const Material& material, const Site& s
   return material.alpha_mode == AlphaMode::kMask && Coverage(world, material, site) == 0;
 }
 
-inline bool Stops(const World& world, const Site& site, bool back, Accept accept) {
+inline bool Stops(const World& world, const Site& site, bool back, Accept accept, uint32_t viewer) {
+  if (!world.IsSeenFrom(site.triangle, viewer)) return false;
   const Material& material = world.MaterialOf(site.triangle);
   if (accept == Accept::kSolid) return material.IsSolid();
   return (accept == Accept::kAll || !back) && !IsCutOut(world, material, site);
 }
 
-inline Shadow ShadowOf(const World& world, const Site& site) {
+inline Shadow ShadowOf(const World& world, const Site& site, uint32_t viewer) {
   const Material& material = world.MaterialOf(site.triangle);
-  if (IsCutOut(world, material, site)) return Shadow::kClear;
+  if (!world.IsSeenFrom(site.triangle, viewer) || IsCutOut(world, material, site)) return Shadow::kClear;
   return material.IsVeil() ? Shadow::kVeiled : Shadow::kBlocked;
 }
 

@@ -11,12 +11,13 @@ constexpr float kMostShiftTexels = 0.3F;  // An inset slides a site along a sliv
 
 Vec3 LeastWeights(const World& world, const Mapping& mapping, uint32_t triangle) {
   const Corners<Vec3>& p = world.positions[triangle];
-  const float cap = std::min(0.25F, kMostShiftTexels * mapping.texel_size_m / LongestEdge(p));
+  const float texel_size_m = mapping.TexelSizeM(world, triangle);
+  const float cap = std::min(0.25F, kMostShiftTexels * texel_size_m / LongestEdge(p));
   const float twice_area = std::max(Length(AreaNormal(p)), 1e-30F);
   Vec3 least;
   for (int edge = 0; edge < 3; ++edge) {
     const float inset =
-        mapping.texel_size_m * (mapping.IsBorder(triangle, edge) ? kBorderInsetTexels : kInnerInsetTexels);
+        texel_size_m * (mapping.IsBorder(triangle, edge) ? kBorderInsetTexels : kInnerInsetTexels);
     const int opposite = NextCorner(NextCorner(edge));
     least[opposite] = std::min(cap, inset * Length(p[NextCorner(edge)] - p[edge]) / twice_area);
   }

@@ -37,6 +37,7 @@ class BurialTest {
   bool DiesInTheDark(Ray ray, const SobolPoint& random) {
     for (uint32_t vertex = 1; vertex <= kLongestWalk; ++vertex) {
       const Hit hit = rays_.Intersect(ray, Accept::kSolid);
+      if (hit && world_.MaterialOf(hit.site.triangle).translucency > 0) return false;
       if (IsBehindWall(rays_, ray, hit)) {
         ++ended_;
         return true;
@@ -50,7 +51,7 @@ class BurialTest {
   }
 
   static Ray Leaving(const ShadingPoint& point, const SobolPoint& random, uint32_t vertex) {
-    return {point.position, SampleBounce(point, random.Pair(Dimension(vertex, Draw::kBounce))).direction};
+    return SampleBounce(point, random.Pair(Dimension(vertex, Draw::kBounce))).AsRay();
   }
 
   bool IsLit(const ShadingPoint& point, const SobolPoint& random, uint32_t vertex) {
@@ -61,9 +62,10 @@ class BurialTest {
   // Without the second test, each side of a two-sided wall would count as pressed against the other.
   bool IsPressed(const ShadingPoint& point, const SobolPoint& random) {
     const Vec3 behind = point.position - point.geometric * (3 * point.clearance);
-    const Hit contact = rays_.Intersect({behind, point.geometric, 0, 4 * point.clearance}, Accept::kFronts);
+    const Hit contact =
+        rays_.Intersect({behind, point.geometric, 0, 4 * point.clearance, point.triangle}, Accept::kFronts);
     return contact && world_.MaterialOf(contact.site.triangle).IsSolid() &&
-           DiesInTheDark({behind, -point.geometric}, random);
+           DiesInTheDark(Ray::From(point.triangle, behind, -point.geometric), random);
   }
 
   Rays& rays_;

@@ -4,6 +4,7 @@
 
 #include "common/atlas/linked_blur.h"
 #include "common/math/morton.h"
+#include "worker/trace/bouncing_light.h"
 #include "worker/trace/first_bounces.h"
 #include "worker/trace/path_tracer.h"
 #include "worker/trace/shadow_batch.h"
@@ -48,7 +49,7 @@ class Gatherer {
   // stratified as a whole, so their errors cancel when the denoiser averages them.
   void Run(const SampleCounts& counts) {
     const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
-    const bool jitter = !lights_.tree.Empty() || lights_.sky.HasBrightParts();
+    const bool jitter = lights_.AnySampled();
     for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
       const Int2 texel = sums_.rect.low + FromMorton(code);
       if (!sums_.rect.Contains(texel) || counts[texel] == 0) continue;
@@ -132,7 +133,7 @@ class Gatherer {
     for (uint32_t i = 0; i < samples_.size(); ++i) {
       const uint32_t place = starts[cells_[i]]++;
       order_[place] = i;
-      first_rays_[place] = {samples_[i].bounce.origin, samples_[i].bounce.direction};
+      first_rays_[place] = samples_[i].bounce.AsRay();
     }
   }
 
@@ -156,13 +157,13 @@ class Gatherer {
 // A block's part of the bounce cache: its light so far, smoothed.
 CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
   Image light(sums.rect);
-  std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
+  for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] = BouncingMean(survey, i, sums.cells[i]);
   BlurLinked(survey.flags, blur_radius, light);
   CacheBlock cache(sums.rect);
   for (size_t i = 0; i < cache.cells.size(); ++i) {
     const TexelFlags flags = survey.flags.cells[i];
     if (flags.used && !flags.cut) {
-      cache.cells[i] = PackedRgb(light.cells[i] + survey.key_light.cells[i].Value());
+      cache.cells[i] = PackedRgb(light.cells[i] + BouncingKeyLight(survey, i));
     }
   }
   return cache;

@@ -34,8 +34,11 @@ inline Rgb UnshadowedLight(const ShadingPoint& point, const Arrival& arrival) {
 
 struct Bounce {
   Vec3 origin, direction;
-  Vec3 normal;           // At the origin.
-  float pdf_per_sr = 0;  // 0 if it was mirrored.
+  Vec3 normal;                // At the origin.
+  float pdf_per_sr = 0;       // 0 if it was mirrored.
+  uint32_t triangle = kNone;  // That it leaves.
+
+  Ray AsRay() const { return Ray::From(triangle, origin, direction); }
 };
 
 // `local` is a cosine-weighted sample. If it is below the face it is mirrored above it, which
@@ -43,8 +46,9 @@ struct Bounce {
 inline Bounce BounceAlong(const ShadingPoint& point, const Basis& about_normal, Vec3 local) {
   const Vec3 direction = about_normal.ToWorld(local);
   const float height = Dot(direction, point.geometric);
-  if (height > 0) return {point.position, direction, point.normal, CosineHemispherePdf(local.z)};
-  return {point.position, direction - point.geometric * (2 * height), point.normal, 0};
+  if (height > 0)
+    return {point.position, direction, point.normal, CosineHemispherePdf(local.z), point.triangle};
+  return {point.position, direction - point.geometric * (2 * height), point.normal, 0, point.triangle};
 }
 
 inline Bounce SampleBounce(const ShadingPoint& point, Vec2 u) {
@@ -57,25 +61,37 @@ inline float BounceShare(const Bounce& bounce, float light_pdf_per_sr) {
   return bounce.pdf_per_sr == 0 ? 0 : PowerHeuristic(bounce.pdf_per_sr, light_pdf_per_sr);
 }
 
-// Next-event estimation: calls `take(arrival)` with a sample of the tree's lights and one of the sky.
+// Next-event estimation: calls `take(arrival)` with a sample of the tree's lights, of the sky and of each
+// wide sun.
 template <typename Take>
 void SampleLights(const Frame& frame, const Lights& lights, const ShadingPoint& point,
                   const SobolPoint& random, uint32_t vertex, Take take) {
   if (!lights.tree.Empty()) {
-    const Vec2 on_emitter = lights.emitters.empty() ? Vec2{} : random.Pair(Dimension(vertex, Draw::kEmitter));
+    const Vec2 on_emitter = lights.tree_has_areas ? random.Pair(Dimension(vertex, Draw::kEmitter)) : Vec2{};
     take(SampleTree(frame, lights, point.position, point.normal, on_emitter,
-                    random.Single(Dimension(vertex, Draw::kLightChoice))));
+                    random.Single(Dimension(vertex, Draw::kLightChoice)), vertex, point.triangle));
   }
-  if (lights.sky.HasBrightParts()) take(SampleSky(lights.sky, random.Pair(Dimension(vertex, Draw::kSky))));
+  if (lights.sky.HasBrightParts()) {
+    take(Scaled(SampleSky(lights.sky, random.Pair(Dimension(vertex, Draw::kSky))),
+                lights.sky_shares.At(vertex)));
+  }
+  for (const Lamp& sun : lights.wide_suns) {
+    const Vec2 on_sun = random.Pair(Dimension(vertex, Draw::kKeyLamp));
+    take(Scaled(ArrivalFromLamp(frame, sun, point.position, on_sun), sun.shares.At(vertex)));
+  }
 }
 
 // One of the key lamps, chosen by what it would give the point.
-inline Arrival SampleKeyLamp(const Frame& frame, const Lights& lights, const ShadingPoint& point, float u) {
+inline Arrival SampleKeyLamp(const Frame& frame, const Lights& lights, const ShadingPoint& point,
+                             const SobolPoint& random, uint32_t vertex) {
+  float u = random.Independent(Dimension(vertex, Draw::kKeyLamp));
+  const Vec2 on_lamp = lights.soft_key_lamps ? random.Pair(Dimension(vertex, Draw::kKeyLamp)) : Vec2{};
   Arrival chosen;
   float chosen_weight = 0;
   float total = 0;
   for (const Lamp& lamp : lights.key_lamps) {
-    const Arrival arrival = ArrivalFromLamp(frame, lamp, point.position);
+    const Arrival arrival =
+        Scaled(ArrivalFromLamp(frame, lamp, point.position, on_lamp), lamp.shares.At(vertex));
     const float weight = Brightness(UnshadowedLight(point, arrival));
     if (weight <= 0) continue;
     total += weight;
@@ -91,18 +107,21 @@ inline Arrival SampleKeyLamp(const Frame& frame, const Lights& lights, const Sha
   return chosen;
 }
 
+template <RayTracer Rays>
+Rgb ShadowedLight(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
+  const Rgb light = UnshadowedLight(point, arrival);
+  if (IsBlack(light)) return {};
+  const Ray ray = ShadowRay(rays, point, arrival);
+  return light * Transmittance(rays, ray, rays.Occluded(ray));
+}
+
 // One sample of all the direct light at a vertex of a path.
 template <RayTracer Rays>
 Rgb DirectLight(Rays& rays, const Lights& lights, const ShadingPoint& point, const SobolPoint& random,
                 uint32_t vertex) {
   Rgb sum;
-  const auto take = [&](const Arrival& arrival) {
-    const Rgb light = UnshadowedLight(point, arrival);
-    if (IsBlack(light)) return;
-    const Ray ray = ShadowRay(rays, point, arrival);
-    sum += light * Transmittance(rays, ray, rays.Occluded(ray));
-  };
-  take(SampleKeyLamp(rays.GetFrame(), lights, point, random.Independent(Dimension(vertex, Draw::kKeyLamp))));
+  const auto take = [&](const Arrival& arrival) { sum += ShadowedLight(rays, point, arrival); };
+  take(SampleKeyLamp(rays.GetFrame(), lights, point, random, vertex));
   SampleLights(rays.GetFrame(), lights, point, random, vertex, take);
   return sum;
 }
@@ -153,8 +172,13 @@ class PathTracer {
       if (random.Independent(Dimension(vertex, Draw::kRoulette)) >= survival) return light;
       throughput = throughput / survival;
       bounce = SampleBounce(point, random.Pair(Dimension(vertex, Draw::kBounce)));
-      hit = rays_.Intersect(Ray{point.position, bounce.direction});
+      hit = rays_.Intersect(bounce.AsRay());
     }
+  }
+
+  // What Follow() finds as direct light, but in the shares that go on to bounce.
+  Rgb BouncingEmission(const Bounce& bounce, Hit hit, const SobolPoint& random) {
+    return Land(bounce, hit, random, 2).emitted;
   }
 
   // Where Follow() will look for a hit's light, so that a batch can fetch it ahead. May be null.
@@ -172,9 +196,9 @@ class PathTracer {
     Rgb reflected;  // The weight of the light at the surface where it stopped.
   };
 
-  // Takes a bounce through any veils, and leaves `hit` on the surface that reflects it.
+  // Takes a bounce through any veils, and leaves `hit` on the side of a surface whose light it takes.
   Landing Land(const Bounce& bounce, Hit& hit, const SobolPoint& random, uint32_t vertex) {
-    const Ray ray{bounce.origin, bounce.direction};
+    const Ray ray = bounce.AsRay();
     Rgb emitted;
     Rgb weight{1, 1, 1};
     for (uint32_t layer = 0; hit; ++layer) {
@@ -183,25 +207,33 @@ class PathTracer {
       }
       const Material& material = world_.MaterialOf(hit.site.triangle);
       const bool dead = hit.back && !material.double_sided;
-      if (dead && !material.IsVeil()) return {emitted, {}};
+      if (dead && !material.IsVeil() && material.translucency == 0) return {emitted, {}};
       if (!dead && material.Emits()) {
         const float pdf = TreePdfPerSr(rays_.GetFrame(), lights_, bounce.origin, bounce.normal,
                                        hit.site.triangle, bounce.direction, hit.distance);
-        emitted += weight * Emission(world_, material, hit.site) * BounceShare(bounce, pdf);
+        emitted += weight * Emission(world_, material, hit.site) *
+                   (BounceShare(bounce, pdf) * world_.TraitsOf(hit.site.triangle).glow.At(vertex - 1));
       }
       const Scattering scattering = Scatter(world_, material, hit.site);
       const Rgb reflected = dead ? Rgb{} : scattering.reflected;
-      if (IsBlack(scattering.passed)) return {emitted, weight * reflected};
+      if (IsBlack(scattering.passed + scattering.diffused)) return {emitted, weight * reflected};
 
-      const float pass_chance = Brightness(scattering.passed) / Brightness(scattering.passed + reflected);
-      if (random.Independent(Hash(Dimension(vertex, Draw::kVeil), layer)) >= pass_chance) {
-        return {emitted, weight * reflected / (1 - pass_chance)};
+      const float total = Brightness(scattering.passed + reflected + scattering.diffused);
+      const float pass_chance = Brightness(scattering.passed) / total;
+      const float through_chance = Brightness(scattering.passed + scattering.diffused) / total;
+      const float u = random.Independent(Hash(Dimension(vertex, Draw::kVeil), layer));
+      if (u >= through_chance) return {emitted, weight * reflected / (1 - through_chance)};
+      if (u >= pass_chance) {
+        hit.back = !hit.back;
+        return {emitted, weight * scattering.diffused / (through_chance - pass_chance)};
       }
       weight *= scattering.passed / pass_chance;
       hit = BeyondVeil(rays_, ray, hit);
     }
     const SkySample sky = lights_.sky.Toward(bounce.direction);
-    return {emitted + weight * sky.radiance * BounceShare(bounce, sky.pdf_per_sr), {}};
+    return {emitted + weight * sky.radiance *
+                          (BounceShare(bounce, sky.pdf_per_sr) * lights_.sky_shares.At(vertex - 1)),
+            {}};
   }
 
   Rays& rays_;

@@ -12,6 +12,7 @@ struct ShadingPoint {
   Vec3 geometric;  // The face's own normal.
   Vec3 bulge;      // From here to the smooth surface that the vertex normals imply.
   float clearance = 0;
+  uint32_t triangle = kNone;
 };
 
 inline ShadingPoint ShadingPointAt(const Frame& frame, const Site& site, bool back = false) {
@@ -23,15 +24,16 @@ inline ShadingPoint ShadingPointAt(const Frame& frame, const Site& site, bool ba
   const float clearance = RoundingError(corners);
   const Vec3 position = on_face + geometric * clearance;
   if (normals[0] == normals[1] && normals[0] == normals[2]) {
-    return {position, normals[0] * side, geometric, {}, clearance};
+    return {position, normals[0] * side, geometric, {}, clearance, site.triangle};
   }
   // Lifts the point onto each corner's tangent plane, and blends the three (Hanika, 2021).
   Corners<Vec3> lifts;
   for (int c = 0; c < 3; ++c) {
     lifts[c] = normals[c] * side * std::max(0.0F, side * Dot(corners[c] - on_face, normals[c]));
   }
-  return {position, Normalize(Interpolate(normals, site.weights)) * side, geometric,
-          Interpolate(lifts, site.weights), clearance};
+  return {position,  Normalize(Interpolate(normals, site.weights)) * side,
+          geometric, Interpolate(lifts, site.weights),
+          clearance, site.triangle};
 }
 
 // The square of a texel whose surface is flat.

@@ -1,5 +1,6 @@
 #include "worker/trace/survey.h"
 
+#include "worker/trace/bouncing_light.h"
 #include "worker/trace/key_light.h"
 #include "worker/trace/wall_probe.h"
 
@@ -37,13 +38,20 @@ class Surveyor {
       survey.flags[texel] = Classify(texel);
       survey.sites[texel] = anchors_[texel].site;
     });
-    survey.key_light = KeyLighter(rays_, mapping_, raster_, survey).Run(lights.key_lamps);
+    KeyLighter(rays_, mapping_, raster_, survey).Run(lights.key_lamps, survey);
+    if (lights.sampled_shares_differ) {
+      survey.bouncing_sampled_light = BouncingSampledLight(rays_, lights, mapping_, survey);
+    }
     return survey;
   }
 
  private:
   Anchor AnchorNear(Int2 texel, Vec2 at) const {
     return AnchorAt(rays_.GetFrame(), mapping_, raster_.Locate(texel, at));
+  }
+
+  float TexelSizeM(const Anchor& at) const {
+    return mapping_.TexelSizeM(rays_.GetFrame().GetWorld(), at.site.triangle);
   }
 
   bool SameChart(Int2 a, Int2 b) const {
@@ -138,7 +146,7 @@ class Surveyor {
       if (!wall) return walls == 0 ? Anchor{} : at;
       const Ray ray = SkimmingRay(at, to);
       if (!IsBehindWall(rays_, ray, wall)) break;
-      const float fraction = (wall.distance + kStepPastWallTexels * mapping_.texel_size_m) / ray.end;
+      const float fraction = (wall.distance + kStepPastWallTexels * TexelSizeM(at)) / ray.end;
       if (fraction >= 1) return to;
       const Vec2 uv = Lerp(at.uv, to.uv, fraction);
       at = AnchorNear(Length(uv - CenterOf(texel)) < Length(uv - CenterOf(other)) ? texel : other, uv);
@@ -165,8 +173,9 @@ class Surveyor {
 
   bool HasLowCeiling(const Anchor& anchor) {
     const ShadingPoint point = ShadingPointAt(rays_.GetFrame(), anchor.site);
-    const float height = std::min(kLowCeilingM, kLowCeilingTexels * mapping_.texel_size_m);
-    return static_cast<bool>(rays_.Intersect({point.position, point.geometric, 0, height}, Accept::kSolid));
+    const float height = std::min(kLowCeilingM, kLowCeilingTexels * TexelSizeM(anchor));
+    return static_cast<bool>(
+        rays_.Intersect({point.position, point.geometric, 0, height, point.triangle}, Accept::kSolid));
   }
 
   bool AnyCornerWalledOff(Int2 texel) {

@@ -44,11 +44,11 @@ Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
       point.bulge * std::clamp(1 - Dot(point.geometric, arrival.direction) / kCosGrazing, 0.0F, 1.0F);
   // The smooth surface may lie beyond a wall.
   if (Dot(lift, lift) > Square(point.clearance) &&
-      rays.Occluded(Ray::Between(origin, origin + lift)) == Shadow::kClear) {
+      rays.Occluded(Ray::Between(origin, origin + lift, point.triangle)) == Shadow::kClear) {
     origin += lift;
   }
-  if (arrival.distant) return {origin, arrival.direction};
-  Ray ray = Ray::Between(origin, arrival.source);
+  if (arrival.distant) return Ray::From(point.triangle, origin, arrival.direction);
+  Ray ray = Ray::Between(origin, arrival.source, point.triangle);
   ray.end = std::max(0.0F, ray.end - ray.Tolerance(ray.end));
   return ray;
 }

@@ -19,7 +19,8 @@ inline Anchor AnchorAt(const Frame& frame, const Mapping& mapping, const Site& s
   if (site.triangle == kNone) return {};
   const Corners<Vec3> corners = frame.Positions(site.triangle);
   const Vec3 normal = frame.GetWorld().face_normals[site.triangle];
-  const float height = std::max(2 * RoundingError(corners), kHeightTexels * mapping.texel_size_m);
+  const float height = std::max(2 * RoundingError(corners),
+                                kHeightTexels * mapping.TexelSizeM(frame.GetWorld(), site.triangle));
   return {site, mapping.charts[site.triangle], mapping.PageUv(site),
           Interpolate(corners, site.weights) + normal * height, normal};
 }
@@ -31,7 +32,7 @@ inline Ray SkimmingRay(const Anchor& from, const Anchor& to) {
   const float lift = std::max(0.0F, Dot(to.normal - from.normal, along)) / 4;
   const Ray ray = Ray::Between(from.position + from.normal * lift, to.position + to.normal * lift);
   const float overrun = ray.Tolerance(ray.end) + 1e-3F * ray.end;
-  return {ray.origin - ray.direction * overrun, ray.direction, 0, ray.end + 2 * overrun};
+  return {ray.origin - ray.direction * overrun, ray.direction, 0, ray.end + 2 * overrun, from.site.triangle};
 }
 
 // The first solid face between two anchors, apart from the surface that they are on.
