@@ -6,7 +6,7 @@ target_include_directories(bakefarm_proto SYSTEM PUBLIC ${generated})
 target_compile_options(bakefarm_proto PRIVATE -O1 -w)
 set(protoc protobuf::protoc -I ${PROJECT_SOURCE_DIR} -I ${Protobuf_DIR}/../../../include)
 
-foreach(name checkpoint job_api report settings tasks worker_api)
+foreach(name checkpoint health job_api report settings tasks worker_api)
   set(outputs ${generated}/proto/${name}.pb.cc)
   set(plugin)
   if(name MATCHES "_api$")

@@ -7,6 +7,15 @@ target_sources(bakefarm_tests
     bake_test.cc
     checkpoint_test.cc
     closed_form_test.cc
+    farm/faults_test.cc
+    farm/job_api_test.cc
+    farm/queue_test.cc
+    farm/scheduler_test.cc
+    farm/security_test.cc
+    farm/simulation_test.cc
+    farm/sockets.cc
+    farm/test_farm.cc
+    farm/worker_test.cc
     gltf_test.cc
     import/check_test.cc
     import/convert_test.cc

@@ -8,6 +8,7 @@
 
 #include <span>
 
+#include "proto/health.pb.h"
 #include "proto/worker_api.grpc.pb.h"
 
 namespace bakefarm {
@@ -68,6 +69,7 @@ RpcServer::RpcServer(const std::vector<grpc::Service*>& services, const Address&
                      const Tokens& tokens, const TlsOptions& tls)
     : bound_(address) {
   grpc::EnableDefaultHealthCheckService(true);
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   const auto credentials = std::make_shared<GatedCredentials>(NewTransportCredentials(tls), tokens);
   grpc::ServerBuilder builder;
