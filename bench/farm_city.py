@@ -111,14 +111,14 @@ def tiles_within(reach: int, tile: int) -> list[int]:
 def next_lane(last: int, lanes: list[list[Task]], busy: list[int]) -> int | None:
     """The rule of Backlog::Choose, for a worker whose own lane is empty."""
     unserved = [bool(lane) and not workers for lane, workers in zip(lanes, busy, strict=True)]
-    for beside in (last + 1, last - 1):
+    for beside in (last - 1, last + 1):
         if last != WORLD and 0 <= beside < TILES and unserved[beside]:
             return beside
     if any(unserved):
         run = max(
             (list(run) for wanted, run in groupby(range(TILES), unserved.__getitem__) if wanted), key=len
         )
-        return run[len(run) // 2]
+        return run[(len(run) - 1) // 2]
     neediest = max(range(TILES), key=lambda lane: len(lanes[lane]) / (busy[lane] + 1))
     return neediest if lanes[neediest] else None
 

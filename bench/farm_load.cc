@@ -22,9 +22,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// As in a gather task of a large world.
-constexpr size_t kInputBytes = 190'000;
-constexpr size_t kResultBytes = 115'000;
+// Of the order of a gather task of a large world.
+constexpr size_t kInputBytes = 140'000;
+constexpr size_t kResultBytes = 65'000;
 constexpr uint32_t kTiles = 256;
 constexpr Duration kWarmUp = 4s;
 

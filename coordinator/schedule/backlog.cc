@@ -8,6 +8,11 @@
 #include "common/monitor/log.h"
 
 namespace bakefarm {
+namespace {
+
+bool AreAdjacent(Lane a, Lane b) { return a.job == b.job && std::abs(int64_t{a.tile} - b.tile) == 1; }
+
+}  // namespace
 
 auto Backlog::LanesOf(JobNumber job) const {
   return std::ranges::subrange(lanes_.lower_bound({job, 0}), lanes_.lower_bound({job + 1, 0}));
@@ -40,6 +45,22 @@ std::optional<Lane> Backlog::Choose(JobNumber job, std::span<const Lane> familia
     const auto found = lanes_.find(lane);
     if (lane.job == job && found != lanes_.end() && !found->second.waiting.empty()) return lane;
   }
+  // Tiles with close numbers lie close together, and read much the same bounce caches. So a worker moves on
+  // to the next tile, and a newcomer starts in the middle of the longest run that nobody serves.
+  std::vector<Lane> run;
+  std::vector<Lane> longest;
+  for (const auto& [lane, tasks] : LanesOf(job)) {
+    if (!tasks.waiting.empty() && tasks.claimed.empty()) {
+      if (!familiar.empty() && AreAdjacent(lane, familiar[0])) return lane;
+      run.push_back(lane);
+      continue;
+    }
+    if (run.size() > longest.size()) longest.swap(run);
+    run.clear();
+  }
+  if (run.size() > longest.size()) longest.swap(run);
+  if (!longest.empty()) return longest[(longest.size() - 1) / 2];
+
   std::optional<Lane> neediest;
   double most = 0;
   for (const auto& [lane, tasks] : LanesOf(job)) {

@@ -15,6 +15,7 @@ constexpr double kLeastSlowSeconds = 1;
 constexpr int kLeasesUntilSlow = 6;  // For a task of a kind that has not been timed yet.
 constexpr int kLeasesToAwaitABetterWorker = 3;
 constexpr int kHeartbeatsPerLease = 5;
+constexpr Duration kLongestBeat = std::chrono::seconds(2);  // A new coordinator waits for one to give work.
 // A worker stays with its job until that is this far ahead of an equal one, as a change costs a scene load.
 constexpr double kLoyaltySeconds = 2;
 
@@ -159,7 +160,8 @@ std::shared_ptr<const TaskRequest> Scheduler::Find(const pb::LeaseId& lease) {
 pb::HeartbeatResponse Scheduler::Heartbeat(const pb::HeartbeatRequest& request) {
   const std::scoped_lock lock(mutex_);
   const std::string& worker = request.worker().id();
-  if (const WorkerRecord* known = roster_.Find(worker); known == nullptr || !roster_.IsAvailable(*known, clock_()))
+  if (const WorkerRecord* known = roster_.Find(worker);
+      known == nullptr || !roster_.IsAvailable(*known, clock_()))
     on_work_();
   WorkerRecord& record = roster_.Meet(worker, clock_());
   if (record.facts.threads() == 0 && request.drained()) record.SetDrained(true);
@@ -175,7 +177,7 @@ pb::HeartbeatResponse Scheduler::Heartbeat(const pb::HeartbeatRequest& request) 
   }
   pb::HeartbeatResponse response;
   response.set_drained(record.drained);
-  response.set_next_in_ms(Milliseconds(lease_ / kHeartbeatsPerLease));
+  response.set_next_in_ms(Milliseconds(std::min(lease_ / kHeartbeatsPerLease, kLongestBeat)));
   if (request.leaving()) {
     for (const auto& [thread, task] : std::map(record.task_of_thread)) {
       Release(task, [&](const Hold& hold) { return hold.worker == worker; });

@@ -116,6 +116,13 @@ TEST_F(Scheduling, WorkersSpreadOverTilesAndKeepToTheirOwn) {
   EXPECT_NE(Do("b") % 2, tile_of_b);  // It helps with the other tile once its own is done.
 }
 
+TEST_F(Scheduling, WorkersStartFarApartAndMoveOnToTheNextTile) {
+  AddJob(0, 11, 11);
+  EXPECT_EQ(BlockOf(Take("a")), 5);
+  for (const uint32_t tile : {2, 1, 0}) EXPECT_EQ(Do("b"), tile);
+  EXPECT_EQ(Do("b"), 8);
+}
+
 TEST_F(Scheduling, ALeaseLastsWhileItIsRenewedAndThenPassesOnWithANewEpoch) {
   AddJob(0, 2);
   const Grant first = Take("a");

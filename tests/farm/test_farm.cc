@@ -138,7 +138,9 @@ std::string FarmTest::BeginBake(const Words& flags) {
 void FarmTest::FreezeMidBake(const std::string& id, const Program& worker) {
   WaitUntil([&] { return Total(JobOf(id).progress()).rays() > 0 && JobOf(id).progress().fraction() > 0.1; });
   worker.Signal(SIGSTOP);
-  WaitUntil([&] { return Status().tasks_running() == 1 || JobOf(id).state() != v1::Job::RUNNING; });
+  WaitUntil([&] {
+    return Status().tasks_running() == 1 || Status().workers() == 0 || JobOf(id).state() != v1::Job::RUNNING;
+  });
   if (JobOf(id).state() != v1::Job::RUNNING) throw std::runtime_error("the bake ended before the fault");
 }
 
