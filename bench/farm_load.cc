@@ -23,8 +23,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Of the order of a gather task of a large world.
-constexpr size_t kInputBytes = 140'000;
-constexpr size_t kResultBytes = 65'000;
+constexpr size_t kInputBytes = 190'000;
+constexpr size_t kResultBytes = 115'000;
 constexpr uint32_t kTiles = 256;
 constexpr Duration kWarmUp = 4s;
 
@@ -50,8 +50,9 @@ std::vector<double> PlayWorker(const Load& load, uint32_t number) {
     const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {
       return (pb::WorkerApi::Stub(channel).*method)(&context, message, &reply);
     };
-    if (const grpc::Status status = link.Call(attempt, 10s, {}); !status.ok())
+    if (const grpc::Status status = link.Call(attempt, 10s, {}); !status.ok()) {
       throw std::runtime_error(status.error_message());
+    }
   };
   static const Blob kResult(std::string(kResultBytes, 'r'));
   std::vector<double> times;
@@ -95,8 +96,9 @@ void Run(const std::string& redis_url, uint32_t workers, Duration task_time, Dur
 
   const Load load{server.Bound(), task_time, Now() + kWarmUp, Now() + kWarmUp + length};
   std::list<std::future<std::vector<double>>> players;
-  for (uint32_t number = 0; number < workers; ++number)
+  for (uint32_t number = 0; number < workers; ++number) {
     players.push_back(std::async(std::launch::async, PlayWorker, load, number));
+  }
   std::vector<double> times;
   for (auto& player : players) std::ranges::copy(player.get(), std::back_inserter(times));
   std::ranges::sort(times);
@@ -112,8 +114,9 @@ void Run(const std::string& redis_url, uint32_t workers, Duration task_time, Dur
 }  // namespace bakefarm
 
 int main(int argc, char** argv) try {
-  if (argc != 5)
+  if (argc != 5) {
     throw std::runtime_error("usage: bench_farm_load REDIS_URL WORKERS TASK_MILLISECONDS SECONDS");
+  }
   bakefarm::Run(argv[1], std::stoi(argv[2]), std::chrono::milliseconds(std::stoi(argv[3])),
                 std::chrono::seconds(std::stoi(argv[4])));
   return 0;

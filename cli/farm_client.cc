@@ -115,10 +115,12 @@ v1::JobName NameOfJob(const std::string& id) {
 
 void ThrowUnlessSucceeded(const v1::Job& job) {
   if (job.bad_input()) throw InputError("{}", job.message());
-  if (job.state() == v1::Job::FAILED)
+  if (job.state() == v1::Job::FAILED) {
     throw std::runtime_error(fmt::format("job {} failed: {}", job.id(), job.message()));
-  if (job.state() != v1::Job::SUCCEEDED)
+  }
+  if (job.state() != v1::Job::SUCCEEDED) {
     throw std::runtime_error(fmt::format("job {} was cancelled", job.id()));
+  }
 }
 
 }  // namespace bakefarm

@@ -123,15 +123,17 @@ void WatchJob(FarmClient& client, const Arguments& given) {
     std::cout.flush();
   });
   ThrowUnlessSucceeded(job);
-  if (!given.json)
+  if (!given.json) {
     std::cout << job.id() << " succeeded\n" << Summary(job.report(), job.progress()) << Remarks(job.report());
+  }
 }
 
 void DownloadJob(FarmClient& client, const Arguments& given) {
   const v1::Job job = client.Call(&Stub::GetJob, NameOfJob(given.id));
-  if (job.has_draft() && !given.draft)
+  if (job.has_draft() && !given.draft) {
     throw std::runtime_error(
         fmt::format("job {} is still running. Add --preview to get its light so far", job.id()));
+  }
   UsersFolder folder(given.folder, {});
   client.Download(given.id, given.draft, folder.output);
   given.Print(job, Printable(fmt::format("Downloaded {} into {}", job.id(), given.folder.string())) + "\n");
@@ -153,8 +155,9 @@ void AddJobCommands(CLI::App& app) {
           [&given](const std::vector<std::string>& names) {
             for (const std::string& name : names) {
               v1::Job::State state{};
-              if (!v1::Job::State_Parse(absl::AsciiStrToUpper(name), &state))
+              if (!v1::Job::State_Parse(absl::AsciiStrToUpper(name), &state)) {
                 throw InputError("--state: there is no state \"{}\"", name);
+              }
               given.filter.add_states(state);
             }
           },

@@ -108,8 +108,9 @@ class CoordinatorCommand {
  private:
   static Duration ParseLease(const std::string& text) {
     const Duration lease = ParseDuration(text);
-    if (lease < std::chrono::seconds(1) || lease > std::chrono::hours(1))
+    if (lease < std::chrono::seconds(1) || lease > std::chrono::hours(1)) {
       throw InputError("must be from 1s to 1h");
+    }
     return lease;
   }
 
@@ -155,8 +156,9 @@ class WorkerCommand {
       Log(Level::kInfo, "started",
           {{"worker", worker.Id()}, {"version", kVersion}, {"http", server != nullptr ? server->Url() : ""}});
       while (Sleep(std::chrono::milliseconds(100), stop)) {
-        if (!worker.Refusal().empty())
+        if (!worker.Refusal().empty()) {
           throw InputError("the coordinator refuses this worker: {}", worker.Refusal());
+        }
       }
       worker.Leave(kTimeToDrain);
       Log(Level::kInfo, "stopped");

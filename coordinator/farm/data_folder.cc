@@ -35,8 +35,9 @@ std::string ReadFarmId(const fs::path& folder) {
     if (error && error != std::errc::file_exists) throw std::system_error(error, file.string());
   }
   const auto farm = nlohmann::json::parse(ReadFile(file), nullptr, false);
-  if (!farm.contains("format") || !farm.contains("id"))
+  if (!farm.contains("format") || !farm.contains("id")) {
     throw InputError("{}: is not a farm's", file.string());
+  }
   if (farm["format"] != kFarmFormat) {
     throw InputError("{}: has format {}, from a later bakefarm. Upgrade this one", file.string(),
                      farm["format"].dump());
@@ -90,8 +91,9 @@ Term DataFolder::BeginTerm() const {
 
   const Term term(folder_of(last + 1));
   for (const fs::path& part :
-       {term.Jobs(), term.Checkpoints(), term.Uploads(), term.Incoming(), term.Trash()})
+       {term.Jobs(), term.Checkpoints(), term.Uploads(), term.Incoming(), term.Trash()}) {
     fs::create_directory(part);
+  }
   for (const fs::path& partial : fs::directory_iterator(term.Incoming())) fs::remove(partial);
   SyncFolder(folder_of(last + 1));
   return term;

@@ -59,8 +59,9 @@ JobBoard::JobBoard(Term term, Scheduler& scheduler, const FarmLimits& limits,
       mirror_(std::move(mirror)) {
   for (v1::Job& record : LoadJobRecords(term_)) Add(std::move(record));
   for (const auto& [id, mirrored] : mirror_ ? mirror_->Read() : std::map<std::string, v1::Job>()) {
-    if (times_.contains(id) && !IsOver(At(id).record))
+    if (times_.contains(id) && !IsOver(At(id).record)) {
       *At(id).record.mutable_progress() = mirrored.progress();
+    }
   }
   supervisor_ = std::jthread([this](const std::stop_token& stop) { Supervise(stop); });
 }
@@ -103,8 +104,9 @@ v1::Job JobBoard::Submit(const v1::SubmitJobRequest& request) {
   const std::scoped_lock lock(mutex_);
   if (times_.contains(record.id())) {
     const Entry& known = At(record.id());
-    if (known.record.spec().SerializeAsString() == record.spec().SerializeAsString())
+    if (known.record.spec().SerializeAsString() == record.spec().SerializeAsString()) {
       return known.View(false);
+    }
     throw Refusal(grpc::ALREADY_EXISTS, "job {} has this request id, and other files or settings",
                   record.id());
   }
@@ -116,8 +118,9 @@ v1::Job JobBoard::Submit(const v1::SubmitJobRequest& request) {
                   limits_.unfinished_jobs);
   }
   for (const v1::JobSpec::File& file : record.spec().files()) {
-    if (!uploads_.Refresh(file.sha256()))
+    if (!uploads_.Refresh(file.sha256())) {
       throw Refusal(grpc::FAILED_PRECONDITION, "\"{}\" has not been uploaded", file.name());
+    }
   }
   *record.mutable_create_time() = PreciseTimestamp();
   SaveJobRecord(term_, record);
@@ -148,8 +151,9 @@ v1::Job JobBoard::Resume(const std::string& id) {
 v1::Job JobBoard::Cancel(const std::string& id) {
   const std::scoped_lock lock(mutex_);
   Entry& entry = At(id);
-  if (IsOver(entry.record) && entry.State() != v1::Job::CANCELLED)
+  if (IsOver(entry.record) && entry.State() != v1::Job::CANCELLED) {
     RefuseInState(entry.record, entry.State(), "it cannot be cancelled");
+  }
   return Amend(entry, [](v1::Job& job) { job.set_state(v1::Job::CANCELLED); });
 }
 
@@ -163,8 +167,9 @@ void JobBoard::Delete(const std::string& id) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !At(id).run || !At(id).run->IsStopping(); });
   const Entry& entry = At(id);
-  if (entry.State() == v1::Job::QUEUED || entry.State() == v1::Job::RUNNING)
+  if (entry.State() == v1::Job::QUEUED || entry.State() == v1::Job::RUNNING) {
     RefuseInState(entry.record, entry.State(), "cancel it first");
+  }
   Remove(entry);
   next_collection_ = {};
   needs_attention_ = true;
@@ -227,13 +232,16 @@ std::map<v1::Job::State, uint32_t> JobBoard::CountByState() {
 std::shared_ptr<BakeFiles> JobBoard::Files(const std::string& id, bool allow_draft) {
   const std::scoped_lock lock(mutex_);
   const Entry& entry = At(id);
-  if (entry.State() == v1::Job::SUCCEEDED)
+  if (entry.State() == v1::Job::SUCCEEDED) {
     return std::make_shared<FinishedFiles>(JobOutput(term_, entry.record));
-  if (!allow_draft || entry.State() != v1::Job::RUNNING)
+  }
+  if (!allow_draft || entry.State() != v1::Job::RUNNING) {
     RefuseInState(entry.record, entry.State(), "it has no output");
+  }
   const std::shared_ptr<LiveBake>& live = entry.run->Live();
-  if (!live->draft.IsOpen())
+  if (!live->draft.IsOpen()) {
     throw Refusal(grpc::FAILED_PRECONDITION, "job {} has not finished its first pass", id);
+  }
   return {live, &live->draft};
 }
 

@@ -31,8 +31,9 @@ v1::JobSpec Canonical(const v1::JobSpec& given) {
   }
   std::map<std::string, std::string> files;
   for (const v1::JobSpec::File& file : given.files()) {
-    if (file.name().size() > kLongestFileName)
+    if (file.name().size() > kLongestFileName) {
       throw InputError("a file's name is over {} bytes long", kLongestFileName);
+    }
     if (files.try_emplace(FileSource::Key(file.name()), file.sha256()).first->second != file.sha256()) {
       throw InputError("two different files are named \"{}\"", file.name());
     }
@@ -63,13 +64,16 @@ void CheckPriority(int priority) {
 
 v1::Job NewJobRecord(const v1::SubmitJobRequest& request) {
   CheckPriority(request.priority());
-  if (request.name().size() > kLongestJobName)
+  if (request.name().size() > kLongestJobName) {
     throw InputError("the job's name is over {} bytes long", kLongestJobName);
+  }
   v1::Job job;
   *job.mutable_spec() = Canonical(request.spec());
   // After an upgrade the same spec bakes to other bytes, so it must not find the old job.
-  const std::string seed = request.request_id().empty()
-      ? fmt::format("spec {} {} {}", kVersion, kTaskRevision, job.spec().SerializeAsString()) : "id " + request.request_id();
+  const std::string seed =
+      request.request_id().empty()
+          ? fmt::format("spec {} {} {}", kVersion, kTaskRevision, job.spec().SerializeAsString())
+          : "id " + request.request_id();
   job.set_id(Sha256().Add(seed).Hex().substr(0, kIdDigits));
   job.set_name(request.name().empty() ? fs::path(job.spec().scene()).filename().string() : request.name());
   job.set_priority(request.priority());

@@ -18,12 +18,11 @@ struct FarmKeys {
 
   // Redis runs the command only if this coordinator holds the lease at that moment.
   Command Fenced(const Command& command) const {
-    Command fenced = {
-        "EVAL",
+    constexpr const char* kScript =
         "if redis.call('GET', KEYS[1]) ~= ARGV[1] then "
         "return redis.error_reply('FENCED this coordinator does not hold the leader lease') end "
-        "return redis.call(unpack(ARGV, 2))",
-        "1", Key("leader"), coordinator};
+        "return redis.call(unpack(ARGV, 2))";
+    Command fenced = {"EVAL", kScript, "1", Key("leader"), coordinator};
     fenced.insert(fenced.end(), command.begin(), command.end());
     return fenced;
   }

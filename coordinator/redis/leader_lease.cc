@@ -3,12 +3,12 @@
 namespace bakefarm::redis {
 
 bool LeaderLease::Hold() {
-  const Reply holder =
-      connection_.Call({"EVAL",
-                        "local holder = redis.call('GET', KEYS[1]) or ARGV[1] "
-                        "if holder == ARGV[1] then redis.call('SET', KEYS[1], holder, 'PX', ARGV[2]) end "
-                        "return holder",
-                        "1", keys_.Key("leader"), keys_.coordinator, std::to_string(Milliseconds(length_))});
+  constexpr const char* kScript =
+      "local holder = redis.call('GET', KEYS[1]) or ARGV[1] "
+      "if holder == ARGV[1] then redis.call('SET', KEYS[1], holder, 'PX', ARGV[2]) end "
+      "return holder";
+  const Reply holder = connection_.Call(
+      {"EVAL", kScript, "1", keys_.Key("leader"), keys_.coordinator, std::to_string(Milliseconds(length_))});
   return holder.text == keys_.coordinator;
 }
 

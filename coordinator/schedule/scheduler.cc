@@ -161,8 +161,9 @@ pb::HeartbeatResponse Scheduler::Heartbeat(const pb::HeartbeatRequest& request) 
   const std::scoped_lock lock(mutex_);
   const std::string& worker = request.worker().id();
   if (const WorkerRecord* known = roster_.Find(worker);
-      known == nullptr || !roster_.IsAvailable(*known, clock_()))
+      known == nullptr || !roster_.IsAvailable(*known, clock_())) {
     on_work_();
+  }
   WorkerRecord& record = roster_.Meet(worker, clock_());
   if (record.facts.threads() == 0 && request.drained()) record.SetDrained(true);
   record.facts.set_host(request.host());
@@ -196,8 +197,9 @@ void Scheduler::PlanBackups(JobState& job, Time now) {
     const double slow = typical == job.typical_seconds.end()
                             ? kLeasesUntilSlow * Seconds(lease_)
                             : std::max(kLeastSlowSeconds, kSlowFactor * typical->second);
-    if (task.holds.size() < kMostCopies && Seconds(now - task.holds.back().since) > slow)
+    if (task.holds.size() < kMostCopies && Seconds(now - task.holds.back().since) > slow) {
       job.again.insert(number);
+    }
   }
 }
 

@@ -88,7 +88,10 @@ void Scheduler::Fail(const pb::LeaseId& lease, const std::string& worker, const 
   const bool untried = std::ranges::any_of(roster_.All(), [&](const auto& other) {
     return !workers.contains(other.first) && roster_.IsAvailable(other.second, task.failed_at);
   });
-  if (untried && workers.size() < kMostFailures && task.failed_on.size() < kMostFailuresBesideUntriedWorkers) return;
+  if (untried && workers.size() < kMostFailures &&
+      task.failed_on.size() < kMostFailuresBesideUntriedWorkers) {
+    return;
+  }
   EndAllTasks(task.lane.job, std::make_exception_ptr(std::runtime_error(fmt::format(
                                  "a {} task failed {} times, on {} worker{}. The last, {}, gave: {}",
                                  KindOf(task.request->task), task.failed_on.size(), workers.size(),

@@ -19,10 +19,12 @@ CoordinatorOptions Checked(CoordinatorOptions options) {
     throw InputError("there is a {} token, so there must be a {} token too", client ? "client" : "worker",
                      client ? "worker" : "client");
   }
-  if (client && client.Admits(worker.Header()))
+  if (client && client.Admits(worker.Header())) {
     throw InputError("the client token and the worker token must differ");
-  for (const Address& address : {options.listen, options.http.address})
+  }
+  for (const Address& address : {options.listen, options.http.address}) {
     CheckExposure(address, static_cast<bool>(client), options.tls);
+  }
   return options;
 }
 
@@ -152,8 +154,9 @@ Metrics Coordinator::Measure() {
 HttpResponse Coordinator::Serve(const HttpRequest& request) {
   if (request.path == "/metrics") return Measure().Response();
   if (request.path == "/healthz") return {200, "ok\n"};
-  if (request.path == "/readyz")
+  if (request.path == "/readyz") {
     return jobs_.Board() ? HttpResponse{200, "leading\n"} : HttpResponse{503, "standing by\n"};
+  }
   return site_.Serve(request);
 }
 

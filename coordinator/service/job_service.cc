@@ -70,8 +70,9 @@ Status JobService::WatchJob(Context* context, const v1::JobName* name, grpc::Ser
     const v1::Job last = job;
     if (Status status =
             AsLeader([&](JobBoard& board) { job = board.Await(name->id(), job.state(), kInterval); });
-        !status.ok())
+        !status.ok()) {
       return status;
+    }
     if (job.state() == v1::Job::RUNNING && Total(job.progress()).seconds() > kSecondsToMissWorkers &&
         scheduler_.Counts().threads == 0) {
       job.set_message("Waiting for a worker.");
@@ -112,11 +113,13 @@ Status JobService::DownloadJob(Context* /*context*/, const v1::DownloadJobReques
   return AsLeader([&](JobBoard& board) {
     const std::shared_ptr<BakeFiles> files = board.Files(request->id(), request->allow_draft());
     std::vector<std::string> names = files->Names();
-    if (names.empty())
+    if (names.empty()) {
       throw Refusal(grpc::DATA_LOSS, "the output of job {} is gone from the farm's disk", request->id());
+    }
     for (const std::string& name : request->files()) {
-      if (std::ranges::count(names, name) == 0)
+      if (std::ranges::count(names, name) == 0) {
         throw Refusal(grpc::NOT_FOUND, "the job has no file \"{}\"", name);
+      }
     }
     v1::FileChunk chunk;
     for (const std::string& name : names) {
@@ -134,10 +137,12 @@ Status JobService::GetFarm(Context* /*context*/, const Empty* /*nothing*/, v1::F
   return AsLeader([&](JobBoard& board) {
     const SchedulerCounts counts = scheduler_.Counts();
     farm->set_version(kVersion);
-    for (const auto& [state, jobs] : board.CountByState())
+    for (const auto& [state, jobs] : board.CountByState()) {
       (*farm->mutable_jobs_by_state())[v1::Job::State_Name(state)] = jobs;
-    for (const auto& [state, workers] : counts.workers)
+    }
+    for (const auto& [state, workers] : counts.workers) {
       farm->set_workers(farm->workers() + (state == v1::Worker::SILENT ? 0 : workers));
+    }
     farm->set_threads(counts.threads);
     farm->set_tasks_waiting(counts.waiting);
     farm->set_tasks_running(counts.running);
@@ -156,8 +161,9 @@ Status JobService::DrainWorker(Context* /*context*/, const v1::DrainWorkerReques
                                v1::ListWorkersResponse* drained) {
   return AsLeader([&](JobBoard&) {
     *drained = scheduler_.DrainWorkers(*request);
-    if (drained->workers().empty())
+    if (drained->workers().empty()) {
       throw Refusal(grpc::NOT_FOUND, "there is no worker or host \"{}\"", request->id());
+    }
   });
 }
 

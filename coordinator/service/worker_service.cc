@@ -71,8 +71,9 @@ grpc::ServerUnaryReactor* WorkerService::Exchange(grpc::CallbackServerContext* c
                                                   pb::ExchangeResponse* response) {
   const Call call{context, request, response, context->DefaultReactor(), Now()};
   const grpc::Status admitted = Admit(request->worker());
-  if (admitted.ok() && request->has_outcome())
+  if (admitted.ok() && request->has_outcome()) {
     scheduler_.Complete(request->worker().id(), request->outcome());
+  }
   if (!admitted.ok() || !request->wants_task()) {
     call.reactor->Finish(admitted);
   } else if (TryLease(call)) {

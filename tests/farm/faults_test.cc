@@ -171,8 +171,9 @@ TEST_F(FarmFault, FullDiskPausesTheJobUntilThereIsRoom) {
                                R"(mount -t tmpfs -o size=64m tmpfs "$0" && exec "$@")",
                                data};
   if (const Finished probe = Program("unshare", on_small_disk + Words{"true"}, {}).Wait();
-      probe.exit_code != 0)
+      probe.exit_code != 0) {
     GTEST_SKIP() << "This system lets no user mount a small disk: " << probe.messages;
+  }
   leader.process.emplace(
       "unshare", on_small_disk + Words{BAKEFARM_PROGRAM} + CoordinatorWords(leader) + WithRedis(), tokens);
   const Program& worker = BakeUntilMidway();

@@ -146,8 +146,9 @@ TEST_F(FarmJobs, WorkersAreListedAndDrained) {
   EXPECT_TRUE(Holds(RunClient({"status"}).output, "1, with 0 threads"));
   EXPECT_EQ(JsonOf({"workers", "drain", worker, "--undo"})["workers"][0]["state"], "ACTIVE");
   ExpectFailure({"workers", "drain", "nobody"}, 2, "there is no worker");
-  for (const std::string_view line : absl::StrSplit(leader.process->Messages(), '\n', absl::SkipEmpty()))
+  for (const std::string_view line : absl::StrSplit(leader.process->Messages(), '\n', absl::SkipEmpty())) {
     EXPECT_TRUE(nlohmann::json::parse(line).contains("event"));
+  }
 }
 
 TEST_F(FarmJobs, AnUrgentJobDisplacesAnotherAndOrdersSurviveARestart) {
@@ -230,8 +231,9 @@ TEST_F(FarmJobs, OldJobsAndUnreferencedUploadsAreCollected) {
   const v1::SubmitJobRequest doomed = RequestFor("not a scene", "bad.glb");
   Ask(&Stub::SubmitJob, doomed);
   const fs::path uploads = data / "term-1/uploads";
-  for (const fs::path& upload : FilesBelow(uploads, ""))
+  for (const fs::path& upload : FilesBelow(uploads, "")) {
     fs::last_write_time(upload, fs::file_time_type::clock::now() - std::chrono::hours(2));
+  }
   const std::string recent = RequestFor("its job is yet to come", "soon.glb").spec().files(0).sha256();
 
   WaitUntil([&] { return !fs::exists(uploads / doomed.spec().files(0).sha256()); });

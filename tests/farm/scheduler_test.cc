@@ -25,10 +25,11 @@ class Scheduling : public testing::Test {
     const JobNumber job = scheduler.OpenJob(priorities.emplace_back(priority));
     for (uint32_t block = first; block < first + blocks; ++block) {
       scheduler.Enqueue(job, BlockTask(block, block % tiles), [this, block](const TaskEnd& end) {
-        if (end.error)
+        if (end.error) {
           error = MessageOf(end.error);
-        else
+        } else {
           merged.push_back(block);
+        }
       });
     }
   }

@@ -32,8 +32,9 @@ std::vector<std::string> MethodsOf(const char* service_name) {
   const auto& service = *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(service_name);
   std::vector<std::string> methods;
   methods.reserve(service.method_count());
-  for (int i = 0; i < service.method_count(); ++i)
+  for (int i = 0; i < service.method_count(); ++i) {
     methods.push_back(fmt::format("/{}/{}", service_name, service.method(i)->name()));
+  }
   return methods;
 }
 
@@ -52,8 +53,9 @@ class FarmSecurity : public FarmTest {
     ASSERT_FALSE(methods.empty());
     for (const std::string& method : methods) {
       for (const std::string& header :
-           {std::string(), "Bearer " + other, "Bearer " + token + "x", "Bearer " + token.substr(1), token})
+           {std::string(), "Bearer " + other, "Bearer " + token + "x", "Bearer " + token.substr(1), token}) {
         EXPECT_EQ(CallRaw(channel, method, header), grpc::UNAUTHENTICATED) << method << " " << header;
+      }
       if (method.ends_with("Health/Watch")) continue;  // It never ends.
       EXPECT_NE(CallRaw(channel, method, "Bearer " + token), grpc::UNAUTHENTICATED) << method;
     }
@@ -65,8 +67,7 @@ TEST_F(FarmSecurity, EveryRpcRefusesAMissingOrWrongToken) {
   ExpectOnlyOneTokenToOpen(MethodsOf(v1::JobApi::service_full_name()), kClientToken, kWorkerToken);
   ExpectOnlyOneTokenToOpen(MethodsOf(pb::WorkerApi::service_full_name()), kWorkerToken, kClientToken);
   ExpectOnlyOneTokenToOpen(MethodsOf("grpc.health.v1.Health"), kClientToken, kWorkerToken);
-  ExpectOnlyOneTokenToOpen({
-                            "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+  ExpectOnlyOneTokenToOpen({"/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
                             "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"},
                            kClientToken, kWorkerToken);
 }

@@ -55,7 +55,10 @@ class UnreliableQueue final : public TaskQueue {
 class Simulation {
  public:
   Simulation(uint32_t seed, SchedulerCounts& totals)
-      : totals_(totals), random_(seed), loss_percent_(random_.Below(25)), fault_percent_(2 + random_.Below(30)) {
+      : totals_(totals),
+        random_(seed),
+        loss_percent_(random_.Below(25)),
+        fault_percent_(2 + random_.Below(30)) {
     for (int i = 1 + random_.Below(3); i > 0; --i) jobs_.emplace_back().priority = random_.Below(2);
     for (int i = 2 + random_.Below(4); i > 0; --i) workers_.push_back(NewWorker());
     workers_[0].broken = false;  // It is also never frozen or killed, so no task fails everywhere.
@@ -136,8 +139,9 @@ class Simulation {
       if (job.merged.size() == size_t{kPasses} * kBlocksPerPass) continue;
       all_done = false;
       if (job.merged.size() < job.planned) continue;
-      for (const uint32_t end = job.planned + kBlocksPerPass; job.planned < end; ++job.planned)
+      for (const uint32_t end = job.planned + kBlocksPerPass; job.planned < end; ++job.planned) {
         Submit(job, 100 * i + job.planned);
+      }
     }
     return all_done;
   }
@@ -145,12 +149,13 @@ class Simulation {
   void Submit(SimulatedJob& job, uint32_t block) {
     if (job.merged.contains(block)) return;
     scheduler_->Enqueue(job.number, BlockTask(block, block % 3), [this, &job, block](const TaskEnd& end) {
-      if (end.error)
+      if (end.error) {
         problem_ = MessageOf(end.error);
-      else if (end.result.Bytes() != AnswerFor(block))
+      } else if (end.result.Bytes() != AnswerFor(block)) {
         problem_ = "a wrong result was merged";
-      else if (!job.merged.insert(block).second)
+      } else if (!job.merged.insert(block).second) {
         problem_ = "a block was merged twice";
+      }
     });
   }
 
@@ -174,7 +179,10 @@ class Simulation {
           scheduler_->CloseJob(job.number);
           Open(job);
         },
-        [&] { Tally(); StartCoordinator(); }};
+        [&] {
+          Tally();
+          StartCoordinator();
+        }};
     faults[random_.Below(static_cast<int>(faults.size()))]();
   }
 
@@ -231,7 +239,8 @@ class Simulation {
 
 TEST(SchedulerSimulation, EachBlockIsMergedExactlyOnceInAThousandFaultSchedules) {
   SchedulerCounts totals;
-  for (uint32_t seed = 0; seed < 1000; ++seed) EXPECT_EQ(Simulation(seed, totals).Run(), "") << "seed " << seed;
+  for (uint32_t seed = 0; seed < 1000; ++seed)
+    EXPECT_EQ(Simulation(seed, totals).Run(), "") << "seed " << seed;
   // The faults did bite.
   EXPECT_GT(totals.tasks_failed, 500);
   EXPECT_GT(totals.leases_expired, 500);

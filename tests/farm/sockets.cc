@@ -33,8 +33,9 @@ int NewSocket() {
 ReservedPort::ReservedPort() : socket_(NewSocket()) {
   sockaddr_in address = Loopback(0);
   socklen_t size = sizeof(address);
-  if (bind(socket_, Generic(address), size) != 0 || getsockname(socket_, Generic(address), &size) != 0)
+  if (bind(socket_, Generic(address), size) != 0 || getsockname(socket_, Generic(address), &size) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot reserve a port");
+  }
   number_ = ntohs(address.sin_port);
 }
 
@@ -48,8 +49,9 @@ std::string HttpGet(int port, const std::string& path) {
   if (connect(handle, Generic(server), sizeof(server)) == 0 &&
       send(handle, request.data(), request.size(), MSG_NOSIGNAL) > 0) {
     std::string part(4096, '\0');
-    for (ssize_t size = 0; (size = read(handle, part.data(), part.size())) > 0;)
+    for (ssize_t size = 0; (size = read(handle, part.data(), part.size())) > 0;) {
       response.append(part, 0, size);
+    }
   }
   close(handle);
   return response;

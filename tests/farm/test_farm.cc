@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 
 void WaitUntil(const std::function<bool()>& holds, std::source_location where) {
   for (const Time end = Now() + std::chrono::minutes(2); !holds();) {
-    if (Now() > end)
+    if (Now() > end) {
       throw std::runtime_error(fmt::format("{}:{}: waited in vain", where.file_name(), where.line()));
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }

@@ -105,8 +105,9 @@ class FarmTest : public testing::Test {
   Response Ask(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
                const Request& request = {}) {
     Response response;
-    if (const grpc::Status status = Try(method, request, response); !status.ok())
+    if (const grpc::Status status = Try(method, request, response); !status.ok()) {
       throw std::runtime_error(status.error_message());
+    }
     return response;
   }
   v1::Job JobOf(const std::string& id);

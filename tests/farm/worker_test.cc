@@ -60,9 +60,10 @@ TEST(FarmCache, DropsTheLeastRecentlyUsedBlobsAndNothingElse) {
   WriteFile(scratch / "cache/notes.txt", std::string(1000, 'x'));
   cache.Add(blobs[0]);
   cache.Add(blobs[1]);
-  for (const auto& file : FilesBelow(scratch / "cache", ".bakefarm-blob"))
+  for (const auto& file : FilesBelow(scratch / "cache", ".bakefarm-blob")) {
     std::filesystem::last_write_time(file,
                                      std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+  }
   EXPECT_TRUE(cache.Find(blobs[0].Id()));
   cache.Add(blobs[2]);
   cache.Add(blobs[3]);

@@ -39,13 +39,15 @@ Worker::~Worker() {
 
 void Worker::Leave(Duration patience) {
   leaving_.request_stop();
-  for (const Time end = Now() + patience; working_threads_ > 0 && Now() < end;)
+  for (const Time end = Now() + patience; working_threads_ > 0 && Now() < end;) {
     std::this_thread::sleep_for(10ms);
+  }
   stopping_.request_stop();
   threads_.front().join();
   const std::jthread goodbye([this](const std::stop_token& stop) { Beat(true, stop); });
-  for (const Time end = Now() + kTimeToSayGoodbye; connected_ && Now() < end;)
+  for (const Time end = Now() + kTimeToSayGoodbye; connected_ && Now() < end;) {
     std::this_thread::sleep_for(10ms);
+  }
 }
 
 std::string Worker::Refusal() {
@@ -55,8 +57,9 @@ std::string Worker::Refusal() {
 
 bool Worker::Check(const grpc::Status& status) {
   const grpc::StatusCode code = status.error_code();
-  if (code != grpc::UNAUTHENTICATED && code != grpc::FAILED_PRECONDITION && code != grpc::UNIMPLEMENTED)
+  if (code != grpc::UNAUTHENTICATED && code != grpc::FAILED_PRECONDITION && code != grpc::UNIMPLEMENTED) {
     return status.ok();
+  }
   const std::scoped_lock lock(mutex_);
   refusal_ =
       code == grpc::UNIMPLEMENTED ? "that address is not a bakefarm coordinator" : status.error_message();
