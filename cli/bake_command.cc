@@ -74,8 +74,9 @@ class BakeCommand {
     constexpr auto kTimeToSave = std::chrono::milliseconds(1500);
     const std::stop_token stop = StopSignal();
     ProgressDisplay display(settings_.quiet());
-    while (bake.wait_for(kRefresh) != std::future_status::ready && !stop.stop_requested())
+    while (bake.wait_for(kRefresh) != std::future_status::ready && !stop.stop_requested()) {
       display.Update(controls.progress.Snapshot());
+    }
     display.Clear();
     controls.stop.request_stop();
     v1::Job job;
@@ -152,8 +153,9 @@ class BakeCommand {
     const std::filesystem::path file = settings_.stats();
     std::error_code ignored;
     if (text.empty() && !std::filesystem::exists(folder_, ignored) &&
-        file.parent_path().lexically_normal() / "" == folder_.lexically_normal() / "")
+        file.parent_path().lexically_normal() / "" == folder_.lexically_normal() / "") {
       return;
+    }
     if (!(std::ofstream(file, text.empty() ? std::ios::app : std::ios::trunc) << text << std::flush)) {
       throw InputError("--stats: {} cannot be written", file.string());
     }

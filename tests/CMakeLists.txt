@@ -34,6 +34,7 @@ target_sources(bakefarm_tests
     support/baked.cc
     support/program.cc
     unwrap_test.cc
+    web/thumbnails_test.cc
 )
 bakefarm_compile_by_folder(bakefarm_tests)
 target_include_directories(bakefarm_tests PRIVATE ${PROJECT_SOURCE_DIR})

@@ -12,7 +12,8 @@ namespace bakefarm {
 namespace {
 
 constexpr size_t kLargestRequestBytes = size_t{16} * 1024 * 1024;
-constexpr size_t kHttpThreads = 4;
+// The pool grows only once none is idle, so a burst of connections beyond these could be left waiting.
+constexpr size_t kHttpThreads = 32;
 constexpr size_t kMostHttpThreads = 256;  // Each open connection holds one.
 
 bool IsOwnHost(const HttpOptions& options, const std::string& header) {
@@ -105,8 +106,9 @@ HttpServer::HttpServer(const HttpOptions& options, const TlsOptions& tls, const 
   } else if (!server_->bind_to_port(bound.host, bound.port)) {
     bound.port = -1;
   }
-  if (bound.port < 0)
+  if (bound.port < 0) {
     throw std::runtime_error("cannot listen on " + options.address.Text() + ". Is it in use?");
+  }
   url_ = (tls.certificate.empty() ? "http://" : "https://") + bound.Text();
   listener_ = std::jthread([this] { server_->listen_after_bind(); });
   server_->wait_until_ready();

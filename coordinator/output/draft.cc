@@ -14,8 +14,9 @@ void Draft::Begin(Manifest manifest, std::filesystem::path scene_file, const std
   manifest_.Set("draft", true);
   scene_file_ = std::move(scene_file);
   pages_ = pages;
-  for (size_t page = 0; page < pages.size(); ++page)
+  for (size_t page = 0; page < pages.size(); ++page) {
     page_files_.push_back(manifest_.AddPageFile(page, "lightmap", "exr"));
+  }
   blocks_.resize(BlockIndex(pages).Count());
 }
 

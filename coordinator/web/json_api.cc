@@ -20,11 +20,13 @@ std::unique_ptr<Message> NewMessage(const google::protobuf::Descriptor* type) {
 
 }  // namespace
 
-std::string CallWithJson(const Channel& api, const std::string& method_name, const std::string& request_json) {
+std::string CallWithJson(const Channel& api, const std::string& method_name,
+                         const std::string& request_json) {
   const google::protobuf::MethodDescriptor* method =
       v1::Job::descriptor()->file()->FindServiceByName("JobApi")->FindMethodByName(method_name);
-  if (method == nullptr || method->client_streaming() || method->server_streaming())
+  if (method == nullptr || method->client_streaming() || method->server_streaming()) {
     throw Refusal(grpc::NOT_FOUND, "the job API has no such method, or has it only over gRPC");
+  }
 
   const std::unique_ptr<Message> request = NewMessage(method->input_type());
   const absl::Status parsed =
@@ -37,8 +39,9 @@ std::string CallWithJson(const Channel& api, const std::string& method_name, con
   grpc::TemplatedGenericStub<Message, Message>(api).UnaryCall(
       &context, fmt::format("/{}/{}", v1::JobApi::service_full_name(), method_name), {}, request.get(),
       reply.get(), [done](const grpc::Status& status) { done->set_value(status); });
-  if (const grpc::Status status = done->get_future().get(); !status.ok())
+  if (const grpc::Status status = done->get_future().get(); !status.ok()) {
     throw Refusal(status.error_code(), "{}", status.error_message());
+  }
 
   std::string json;
   const absl::Status printed = google::protobuf::json::MessageToJsonString(

@@ -18,8 +18,9 @@ std::vector<LocalBake> CheckedBakes(std::vector<LocalBake> bakes) {
                        folder.string(), kManifestFile);
     }
     for (const std::string& name : names) {
-      if (!std::filesystem::is_regular_file(folder / name))
+      if (!std::filesystem::is_regular_file(folder / name)) {
         throw InputError("{}: is missing. Run the bake again", (folder / name).string());
+      }
     }
   }
   return bakes;
@@ -35,7 +36,8 @@ std::string AsUtf8(const std::filesystem::path& path) {
 
 LocalViewer::LocalViewer(std::vector<LocalBake> bakes, const Address& address, const Token& token)
     : bakes_(CheckedBakes(std::move(bakes))),
-      site_(kViewerPage, token, rpc_.InProcessChannel(), [this](const std::string& job) { return Files(job); }),
+      site_(kViewerPage, token, rpc_.InProcessChannel(),
+            [this](const std::string& job) { return Files(job); }),
       http_({address}, {}, [this](const HttpRequest& request) { return site_.Serve(request); }) {}
 
 grpc::Status LocalViewer::ListJobs(grpc::ServerContext* /*context*/, const v1::ListJobsRequest* /*request*/,
@@ -57,8 +59,9 @@ grpc::Status LocalViewer::ListJobs(grpc::ServerContext* /*context*/, const v1::L
 
 std::shared_ptr<BakeFiles> LocalViewer::Files(const std::string& job) const {
   size_t index = 0;
-  if (!absl::SimpleAtoi(job, &index) || index >= bakes_.size())
+  if (!absl::SimpleAtoi(job, &index) || index >= bakes_.size()) {
     throw Refusal(grpc::NOT_FOUND, "there is no such bake");
+  }
   if (LiveBake* live = Running(bakes_[index])) return {std::shared_ptr<LiveBake>(), &live->draft};
   return std::make_shared<FinishedFiles>(bakes_[index].folder);
 }

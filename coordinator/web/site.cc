@@ -53,8 +53,9 @@ FindFiles FilesOfJobs(const JobService& jobs) {
 
 HttpResponse Site::Serve(const HttpRequest& request) {
   for (const EmbeddedFile& file : EmbeddedFiles()) {
-    if (file.path == (request.path == "/" ? front_page_ : request.path))
+    if (file.path == (request.path == "/" ? front_page_ : request.path)) {
       return {200, std::string(file.bytes), std::string(file.type)};
+    }
   }
   try {
     return ServeData(request);
@@ -70,20 +71,23 @@ HttpResponse Site::ServeData(const HttpRequest& request) {
   const bool is_archive = of_job && parts.size() == 3 && parts[2] == "output.zip";
   const bool is_file = of_job && parts.size() == 4 && (parts[2] == "files" || parts[2] == "thumbnails");
   if (!is_call && !is_archive && !is_file) return {404, "Not found.\n"};
-  if (!token_.Admits(request.authorization))
+  if (!token_.Admits(request.authorization)) {
     throw Refusal(grpc::UNAUTHENTICATED, "the client token is missing or wrong");
+  }
 
   if (is_call) return {200, CallWithJson(api_, parts[1], request.body), "application/json"};
   if (is_file) return ServeFile(parts[1], parts[3], parts[2] == "thumbnails");
   const std::shared_ptr<BakeFiles> files = find_files_(parts[1]);
   if (files->Names().empty()) throw Refusal(grpc::NOT_FOUND, "the job has no files");
-  return {.type = "application/zip", .stream = [files](const BakeFiles::Take& send) { WriteZip(*files, send); }};
+  return {.type = "application/zip",
+          .stream = [files](const BakeFiles::Take& send) { WriteZip(*files, send); }};
 }
 
 HttpResponse Site::ServeFile(const std::string& job, const std::string& name, bool as_thumbnail) {
   const std::shared_ptr<BakeFiles> files = find_files_(job);
-  if (std::ranges::count(files->Names(), name) == 0 || (as_thumbnail && !name.ends_with(".exr")))
+  if (std::ranges::count(files->Names(), name) == 0 || (as_thumbnail && !name.ends_with(".exr"))) {
     throw Refusal(grpc::NOT_FOUND, "the job has no such file");
+  }
   if (as_thumbnail) return {200, thumbnails_.Get(job, *files, name), "image/png"};
   return {.type = MediaTypeOf(name),
           .stream = [files, name](const BakeFiles::Take& send) { files->Read(name, send); }};

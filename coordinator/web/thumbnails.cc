@@ -36,10 +36,12 @@ std::string Thumbnails::Get(const std::string& bake, BakeFiles& files, const std
   if (const auto found = pictures_.find({bake, lightmap}); found != pictures_.end()) {
     Picture& picture = found->second;
     picture.asked = now;
-    if (picture.of_draft == files.IsDraft() && !(picture.of_draft && MayRedraw(picture, now)))
+    if (picture.of_draft == files.IsDraft() && !(picture.of_draft && MayRedraw(picture, now))) {
       return picture.png;
+    }
   } else if (pictures_.size() == kMostThumbnails) {
-    pictures_.erase(std::ranges::min_element(pictures_, {}, [](const auto& entry) { return entry.second.asked; }));
+    pictures_.erase(
+        std::ranges::min_element(pictures_, {}, [](const auto& entry) { return entry.second.asked; }));
   }
   std::string png = EncodePng(ToneMap(Shrunk(files.ReadLight(lightmap))));
   pictures_[{bake, lightmap}] = {png, files.IsDraft(), now, now};

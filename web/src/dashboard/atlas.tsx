@@ -12,7 +12,7 @@ const PAGES_SHOWN = 6;
 export function Picture({ job, path, caption }: { job: Job; path: string; caption: string }): VNode {
   const { value: file, error } = usePoll(
     useCallback(async () => (await request(jobPath(job.id, path))).blob(), [job.id, path]),
-    job.hasDraft ? 2000 : 3_600_000,
+    job.hasDraft ? 4000 : 3_600_000,
   );
   const [url, setUrl] = useState<string>();
   useEffect(() => {

@@ -17,7 +17,7 @@ export interface Polled<T> {
  * Calls `ask` at once, whenever its identity changes, and then `intervalMs` after each answer. It rests
  * while the tab is hidden.
  */
-export function usePoll<T>(ask: () => Promise<T>, intervalMs = 1000): Polled<T> {
+export function usePoll<T>(ask: () => Promise<T>, intervalMs = 2000): Polled<T> {
   const [polled, setPolled] = useState<Polled<T>>({});
   useEffect(() => {
     let latest = 0;
