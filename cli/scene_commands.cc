@@ -37,8 +37,9 @@ class CheckCommand {
           fmt::format("Checked {}: {}, {}, {}\n", Printable(scene_.string()),
                       Counted(report.instances(), "instance"), Counted(report.triangles(), "triangle"),
                       Counted(report.findings_size(), "warning")));
-    if (strict_ && report.findings_size() > 0)
+    if (strict_ && report.findings_size() > 0) {
       throw InputError("{}: has warnings, and --strict was given", scene_.string());
+    }
   }
 
  private:

@@ -3,6 +3,7 @@ bakefarm_add_layer(coordinator
   SOURCES
     bake.cc
     check/check_geometry.cc
+    check/check_lights.cc
     check/findings.cc
     check/mesh_facts.cc
     check/missing_textures.cc

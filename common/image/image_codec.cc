@@ -14,12 +14,23 @@ namespace {
 
 constexpr int kMaxImageSide = 16384;
 
+// An interlaced PNG is decoded whole, so its header must not claim more than its bytes can hold.
+bool IsPngCutShort(std::string_view bytes, uint64_t pixels) {
+  constexpr uint64_t kBestDeflateRatio = 1032;
+  constexpr std::array<uint64_t, 8> kChannelsOfColorType = {1, 1, 3, 1, 2, 1, 4, 1};
+  const uint64_t bits =
+      static_cast<uint8_t>(bytes[24]) * kChannelsOfColorType[static_cast<uint8_t>(bytes[25]) % 8];
+  return pixels * bits / 8 > bytes.size() * kBestDeflateRatio ||
+         bytes.rfind("IEND") == std::string_view::npos;
+}
+
 // Only from memory, and only in known formats: some of OpenImageIO's readers open files that an image names.
 std::unique_ptr<OIIO::ImageInput> Open(std::string_view bytes, OIIO::Filesystem::IOMemReader& memory) {
   const std::string name(ImageFormat(bytes));
   if (name == "ktx2") throw InputError("cannot be decoded: it is KTX2. Export it as PNG, JPEG or WebP");
-  if (name.empty())
+  if (name.empty()) {
     throw InputError("cannot be decoded: it is not PNG, JPEG, WebP, EXR, HDR, TIFF, TGA, BMP, DDS or PSD");
+  }
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
   auto input = OIIO::ImageInput::create(name);
@@ -33,6 +44,9 @@ std::unique_ptr<OIIO::ImageInput> Open(std::string_view bytes, OIIO::Filesystem:
   }
   if (std::min({spec.width, spec.height, spec.nchannels}) < 1 || spec.depth != 1 || spec.deep) {
     throw InputError("cannot be decoded: it is empty, or not a flat picture");
+  }
+  if (name == "png" && IsPngCutShort(bytes, spec.image_pixels())) {
+    throw InputError("cannot be decoded: it is cut short");
   }
   return input;
 }
@@ -53,9 +67,11 @@ Grid<std::array<T, 4>> ReadRgba(OIIO::ImageInput& input, T opaque) {
     image.cells.resize(start + static_cast<size_t>(rows) * spec.width, {0, 0, 0, opaque});
     constexpr auto kType = OIIO::BaseTypeFromC<T>::value;
     const int y = spec.y + row;
-    const bool read = spec.tile_height > 0
-        ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, y, y + rows, spec.z, spec.z + 1, 0, channels, kType, &image.cells[start], 4 * sizeof(T))
-        : input.read_scanlines(0, 0, y, y + rows, spec.z, 0, channels, kType, &image.cells[start], 4 * sizeof(T));
+    const bool read = spec.tile_height > 0 ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, y, y + rows,
+                                                              spec.z, spec.z + 1, 0, channels, kType,
+                                                              &image.cells[start], 4 * sizeof(T))
+                                           : input.read_scanlines(0, 0, y, y + rows, spec.z, 0, channels,
+                                                                  kType, &image.cells[start], 4 * sizeof(T));
     if (!read || input.has_error()) throw InputError("cannot be decoded: {}", input.geterror());
   }
   if (channels < 3) {

@@ -12,7 +12,7 @@ namespace bakefarm {
 namespace {
 
 constexpr size_t kSampledFaces = 16384;
-constexpr size_t kMostTestedFaces = 16'000'000;
+constexpr size_t kMostTestedFaces = 1'000'000;  // Beside the sampled ones.
 constexpr double kTallSceneM = 100;
 constexpr double kHugeObjectM = 30;
 
@@ -47,6 +47,7 @@ class GeometryChecker {
 
   void FindUnusableUvs() const {
     ForEachMesh([&](uint32_t mesh, size_t instance) {
+      if (!scene_.instances[instance].traits.IsLightmapped()) return;
       const std::string_view fault = FaultOfLightmapUvs(scene_.meshes[mesh], meshes_[mesh].area);
       if (fault.empty()) return;
       findings_.Add("unusable_uvs", NameOf(instance),
@@ -55,7 +56,8 @@ class GeometryChecker {
   }
 
   void FindTwins() const {
-    OverlapFinder finder(Sample());
+    const std::vector<OverlapFinder::Face> sample = Sample();
+    OverlapFinder finder(sample);
     absl::btree_set<std::pair<uint32_t, uint32_t>> pairs;
     uint32_t instance = 0;
     const std::function<void(FaceId)> found = [&](FaceId other) {
@@ -73,6 +75,10 @@ class GeometryChecker {
         if (IsSolid(instance, t)) finder.Test(FaceOf(instance, t), found);
       }
     }
+    for (const OverlapFinder::Face& face : std::span(sample).first(stride > 1 ? sample.size() : 0)) {
+      instance = face.id.owner;
+      finder.Test(face, found);
+    }
     for (const auto& [first, second] : pairs) {
       findings_.Add("coplanar_twins", NameOf(first),
                     fmt::format("has faces that lie on {} and face the same way, so they will flicker.",
@@ -82,6 +88,7 @@ class GeometryChecker {
 
   void FindCentimetres() const {
     std::vector<std::pair<double, size_t>> sizes;
+    sizes.reserve(boxes_.size());
     for (size_t i = 0; i < boxes_.size(); ++i) sizes.emplace_back(MaxComponent(boxes_[i].Size()), i);
     const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
     std::ranges::nth_element(sizes, median);

@@ -35,17 +35,21 @@ MeshFacts::MeshFacts(const Mesh& mesh) : bounds(BoundsOf(mesh)) {
   const Vec3 middle = bounds.Center();
   double volume = 0;
   double opposed_area = 0;
+  DVec3 opening;  // The faces of a closed mesh cancel out.
   for (size_t t = 0; t < mesh.triangles.size(); ++t) {
     const Corners<Vec3> corners = mesh.At(mesh.positions, t);
     const Vec3 normal = AreaNormal(corners);
     const float face_area = Length(normal) / 2;
     area += face_area;
+    opening += normal.As<double>();
     volume += Dot(normal, corners[0] - middle) / 6;
-    if (!mesh.normals.empty() && Dot(normal, mesh.normals[mesh.triangles[t][0]]) < 0)
+    if (!mesh.normals.empty() && Dot(normal, mesh.normals[mesh.triangles[t][0]]) < 0) {
       opposed_area += face_area;
+    }
   }
   // A sheet with a face on each side is closed too, but holds nothing.
-  faces_inward = std::isfinite(volume) && volume < -1e-5 * area * std::sqrt(area) && IsClosed(mesh, bounds);
+  faces_inward = std::isfinite(volume) && volume < -1e-5 * area * std::sqrt(area) &&
+                 Length(opening) < 1e-3 * area && IsClosed(mesh, bounds);
   normals_oppose = opposed_area > 0.75 * area;
 }
 
@@ -65,14 +69,14 @@ std::vector<uint32_t> SampleFaces(const Mesh& mesh, double area, size_t count) {
 }
 
 std::string_view FaultOfLightmapUvs(const Mesh& mesh, double area) {
-  constexpr size_t kSampledFaces = 256;
+  constexpr size_t kSampledUvFaces = 256;
   const std::vector<Vec2>& uvs = mesh.authored_lightmap_uvs;
   if (uvs.empty()) return "";
   if (std::ranges::any_of(uvs, [](Vec2 p) { return std::min(p.x, p.y) < 0 || std::max(p.x, p.y) > 1; })) {
     return "leave the unit square";
   }
   std::vector<OverlapFinder::Face> sample;
-  for (const uint32_t t : SampleFaces(mesh, area, kSampledFaces)) sample.push_back(UvFace(mesh, t));
+  for (const uint32_t t : SampleFaces(mesh, area, kSampledUvFaces)) sample.push_back(UvFace(mesh, t));
   OverlapFinder finder(sample);
   bool any_area = false;
   bool overlap = false;

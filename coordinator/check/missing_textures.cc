@@ -79,8 +79,9 @@ void DropMissingTextures(gltf::Document& document) {
   if (document.missing_images.empty()) return;
   const std::map<uint64_t, uint32_t> lost = LostTextures(document);
   std::vector<uint32_t> unused;
-  for (size_t i = 0; i < document.Root()["materials"].Count(); ++i)
+  for (size_t i = 0; i < document.Root()["materials"].Count(); ++i) {
     EraseUses(document.json["materials"][i], lost, unused);
+  }
 
   // A texture that has alternatives keeps those that are there.
   const auto is_missing = [&](const Json& user) {
@@ -94,8 +95,9 @@ void DropMissingTextures(gltf::Document& document) {
                   [&](const auto& member) { return is_missing(member.second); });
   }
   const std::string blank = EncodePng(ByteImage(Int2{1, 1}));
-  for (const auto& missing : std::exchange(document.missing_images, {}))
+  for (const auto& missing : std::exchange(document.missing_images, {})) {
     document.images[missing.first] = blank;
+  }
 }
 
 }  // namespace bakefarm

@@ -31,8 +31,9 @@ struct Plane {
 
 bool Covers(const Corners<DVec3>& corners, DVec3 normal, DVec3 point) {
   const double twice_area = Dot(AreaNormal(corners), normal);
-  if (std::abs(Dot(point - corners[0], normal)) > std::min(kWidestGapM, 1e-3 * std::sqrt(twice_area)))
+  if (std::abs(Dot(point - corners[0], normal)) > std::min(kWidestGapM, 1e-3 * std::sqrt(twice_area))) {
     return false;
+  }
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int c) {
     return Dot(Cross(corners[c] - point, corners[NextCorner(c)] - point), normal) > kEdgeMargin * twice_area;
   });
@@ -49,8 +50,8 @@ OverlapFinder::OverlapFinder(std::span<const Face> sample) {
     // Rounding may put a twin just across the edge of a slab.
     constexpr double kNear = 0.2;
     probes_.push_back({plane.Key(-kNear), point[plane.axis], point, plane.normal, id});
-    if (plane.Key(kNear) != plane.Key(-kNear))
-      probes_.emplace_back(Probe(probes_.back())).plane = plane.Key(kNear);
+    if (plane.Key(kNear) == plane.Key(-kNear)) continue;
+    probes_.push_back({plane.Key(kNear), point[plane.axis], point, plane.normal, id});
   }
   std::ranges::sort(probes_, {},
                     [](const Probe& probe) { return std::tie(probe.plane, probe.along, probe.id); });

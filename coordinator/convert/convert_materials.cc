@@ -112,8 +112,9 @@ class MaterialConverter {
 
   std::string BytesOf(const std::string& name) const {
     const aiTexture* embedded = source_.GetEmbeddedTexture(name.c_str());
-    if (embedded != nullptr && embedded->mHeight == 0)
+    if (embedded != nullptr && embedded->mHeight == 0) {
       return {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth};
+    }
     return gltf::ByteRange::OfFile(LocateSideFile(files_, scene_, name)).Read();
   }
 

@@ -12,8 +12,9 @@ using gltf::Json;
 
 uint32_t NodeNamed(const NodesByName& nodes, const aiString& name) {
   const auto found = nodes.find(name.C_Str());
-  if (found == nodes.end())
+  if (found == nodes.end()) {
     throw InputError("a bone or an animation names \"{}\", which is not a node", name.C_Str());
+  }
   return found->second;
 }
 
@@ -27,8 +28,9 @@ template <typename Key>
 void AddChannel(std::span<Key> keys, double ticks_per_second, const Json& target, gltf::Document& document,
                 Json& animation) {
   constexpr float kStill = 1e-4F;
-  if (std::ranges::all_of(keys, [&](const Key& key) { return key.mValue.Equal(keys[0].mValue, kStill); }))
+  if (std::ranges::all_of(keys, [&](const Key& key) { return key.mValue.Equal(keys[0].mValue, kStill); })) {
     return;
+  }
   std::vector<float> times, values;
   for (const Key& key : keys) {
     const auto time = static_cast<float>(std::max(key.mTime / ticks_per_second, 0.0));

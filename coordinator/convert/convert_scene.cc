@@ -45,8 +45,9 @@ aiMatrix4x4 ToGltfFrame(const aiScene& source, const Settings& settings) {
   }
   const float unit_m =
       settings.has_unit() ? static_cast<float>(settings.unit()) : stated("UnitScaleFactor", 100.0F) / 100;
-  if (!(unit_m > 0) || (right ^ up) * front == 0)
+  if (!(unit_m > 0) || (right ^ up) * front == 0) {
     throw InputError("its units or axes make no sense. Give --unit and --up-axis");
+  }
   return aiMatrix4x4(aiMatrix3x3(right.x, right.y, right.z, up.x, up.y, up.z, front.x, front.y, front.z)) *
          aiMatrix4x4(aiVector3D(unit_m), aiQuaternion(), aiVector3D());
 }
@@ -58,7 +59,10 @@ void SetTransform(const aiMatrix4x4& matrix, Json& node) {
   aiQuaternion rotation;
   matrix.Decompose(scale, rotation, position);
   rotation.Normalize();
-  if (aiMatrix4x4(scale, rotation, position).Equal(matrix, 1e-4F * scale.Length())) {
+  // Assimp's constructor from all three would scale last.
+  const aiMatrix4x4 rebuilt =
+      aiMatrix4x4(aiVector3D(1), rotation, position) * aiMatrix4x4(scale, aiQuaternion(), aiVector3D());
+  if (rebuilt.Equal(matrix, 1e-4F * scale.Length())) {
     node.update({{"translation", {position.x, position.y, position.z}},
                  {"rotation", {rotation.x, rotation.y, rotation.z, rotation.w}},
                  {"scale", {scale.x, scale.y, scale.z}}});
@@ -104,8 +108,9 @@ void ConvertNodes(const aiScene& source, const aiMatrix4x4& frame, gltf::Documen
   std::map<std::vector<const aiMesh*>, Json> known;
   for (uint32_t i = 0; i < order.size(); ++i) {
     std::vector<const aiMesh*> parts;
-    for (const uint32_t part : std::span(order[i]->mMeshes, order[i]->mNumMeshes))
+    for (const uint32_t part : std::span(order[i]->mMeshes, order[i]->mNumMeshes)) {
       parts.push_back(source.mMeshes[part]);
+    }
     if (parts.empty()) continue;
     Json& references = known[parts];
     if (references.is_null()) {
@@ -143,8 +148,9 @@ gltf::Document ConvertScene(FileSource& files, const std::filesystem::path& scen
                                           aiProcess_JoinIdenticalVertices | aiProcess_LimitBoneWeights);
   }
   if (source == nullptr) throw InputError("cannot be read: {}", importer.GetErrorString());
-  if (HasExtension(scene, ".obj") && source->mNumMeshes == 0)
+  if (HasExtension(scene, ".obj") && source->mNumMeshes == 0) {
     throw InputError("has no faces, so it is not an OBJ scene");
+  }
   if (visible->missing) {
     findings.Add(
         "missing_materials", "",
@@ -171,8 +177,9 @@ gltf::Document ConvertScene(FileSource& files, const std::filesystem::path& scen
 
 gltf::Document ReadAnyScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings,
                             Findings& findings) {
-  if (HasExtension(scene, ".obj") || HasExtension(scene, ".fbx"))
+  if (HasExtension(scene, ".obj") || HasExtension(scene, ".fbx")) {
     return ConvertScene(files, scene, settings, findings);
+  }
   if (settings.has_unit() || settings.has_up_axis()) {
     throw InputError("--unit and --up-axis are for OBJ and FBX. glTF is always in metres, with +Y up");
   }

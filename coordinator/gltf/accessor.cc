@@ -51,7 +51,8 @@ void Accessor::Append(const Value& value) {
   const double unit = Unit(*this);
   WithType(component, [&]<typename T>(T) {
     for (const double number : std::span(value).first(std::min<size_t>(Width(), 4))) {
-      const double clamped = std::clamp<double>(number * unit, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
+      const double clamped =
+          std::clamp<double>(number * unit, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
       const T stored = static_cast<T>(std::is_integral_v<T> ? std::round(clamped) : number);
       bytes.append(reinterpret_cast<const char*>(&stored), sizeof(T));
     }
@@ -68,6 +69,7 @@ Accessor Accessor::OfIndices(std::span<const uint32_t> indices) {
 std::vector<uint32_t> Accessor::Indices() const {
   std::vector<uint32_t> indices(Count());
   WithType(component, [&]<typename T>(T) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative index is meant to land out of range.
     for (size_t i = 0; i < indices.size(); ++i) indices[i] = static_cast<uint32_t>(Raw<T>(i));
   });
   return indices;

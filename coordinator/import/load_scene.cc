@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "coordinator/check/check_geometry.h"
+#include "coordinator/check/check_lights.h"
 #include "coordinator/check/missing_textures.h"
 #include "coordinator/convert/convert_scene.h"
 #include "coordinator/gltf/import.h"
@@ -27,6 +28,9 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
     loaded.imported = gltf::Import(loaded.document, settings);
     LoadLampFiles(files, scene.parent_path(), loaded.document, loaded.imported);
     DropMissingTextures(loaded.document);
+    if (std::ranges::any_of(loaded.imported.scene.materials, &Material::Emits)) {
+      FindBlenderUnits(loaded.document.Root(), findings);
+    }
   });
   ImportedScene& imported = loaded.imported;
   for (const std::string& note : imported.notes) loaded.report.add_notes(note);
@@ -35,7 +39,7 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
   } else if (imported.scene.lamps.empty() && imported.moving_lamps + imported.left_out_lamps == 0 &&
              std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
     LoadSky(files, settings, imported.scene);
-    loaded.report.add_notes("The scene has no light, so a white sky lights it. Use --sky to choose another.");
+    FindNoLight(loaded.document.Root(), findings);
   }
   if (imported.moving_meshes + imported.moving_lamps > 0) {
     loaded.report.add_notes(

@@ -21,8 +21,9 @@ fs::path Prepare(const fs::path& folder, const FileMap& inputs) {
                      (folder / kCheckpointFolder).string());
   }
   fs::create_directories(folder, error);
-  if (error)
+  if (error) {
     throw InputError("{}: cannot be used as the output folder: {}", folder.string(), error.message());
+  }
   return folder;
 }
 
@@ -57,8 +58,9 @@ OutputFolder::OutputFolder(fs::path folder)
 }
 
 void OutputFolder::CheckReplaceable(const std::string& name) const {
-  if (!IsOutputName(name))
+  if (!IsOutputName(name)) {
     throw std::runtime_error(fmt::format("\"{}\" is not the name of a bake's file", name));
+  }
   if (fs::exists(folder_ / name) && std::ranges::count(earlier_, name) == 0) {
     throw InputError("{}: is not from a bake, and would be overwritten. Choose another output folder",
                      (folder_ / name).string());

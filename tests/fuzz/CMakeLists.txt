@@ -17,6 +17,7 @@ function(bakefarm_add_fuzzer name)
       DEPENDS ${PROJECT_SOURCE_DIR}/proto/${proto}.proto
       VERBATIM)
     target_sources(fuzz_${name} PRIVATE ${generated}/proto/${proto}.pb.cc)
+    set_source_files_properties(${generated}/proto/${proto}.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endforeach()
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(fuzz_${name} SYSTEM PRIVATE ${generated})
@@ -36,6 +37,7 @@ bakefarm_add_fuzzer(ies SOURCES common/scene/light_profile.cc coordinator/lights
 bakefarm_add_fuzzer(gltf
   SOURCES common/blob/blob.cc common/image/*.cc common/scene/*.cc common/settings/*.cc common/system/files.cc
           coordinator/check/*.cc coordinator/gltf/*.cc coordinator/import/file_source.cc coordinator/lights/*.cc
+          coordinator/objects/*.cc
   PROTOS report settings
   LIBRARIES absl::flat_hash_map absl::time draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             OpenImageIO::OpenImageIO ${XXHASH_LIBRARY})

@@ -4,6 +4,7 @@
 #include "coordinator/check/check_geometry.h"
 #include "coordinator/check/missing_textures.h"
 #include "coordinator/gltf/import.h"
+#include "coordinator/gltf/instancing.h"
 #include "tests/support/scratch.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most_size);
@@ -27,6 +28,7 @@ void Exercise(std::string_view bytes) {
   gltf::Document document = ReadBytes(bytes);
   Findings findings;
   FindMissingTextures(document, findings);
+  gltf::ExpandInstancing(document);
   CheckGeometry(gltf::Import(document, {}), {}, findings);
   DropMissingTextures(document);
   ReadBytes(gltf::EncodeGlb(std::move(document)));
@@ -42,7 +44,8 @@ void ListValues(Json& value, std::vector<Json*>& values, int depth = 0) {
 }
 
 void ChangeOneValue(Json& json, Random& random) {
-  static const Json kOdd = Json::parse(R"([0, 1, 2, 3, 4, 5, 6, -1, 0.5, 1e-30, 1e30, 1e300, 255, 65535, 4294967296,
+  static const Json kOdd =
+      Json::parse(R"([0, 1, 2, 3, 4, 5, 6, -1, 0.5, 1e-30, 1e30, 1e300, 255, 65535, 4294967296,
       5120, 5121, 5122, 5123, 5125, 5126, "SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT4", "", true, null, [], {}])");
   std::vector<Json*> values;
   ListValues(json, values);

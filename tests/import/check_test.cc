@@ -19,7 +19,9 @@ TEST_F(Check, AnInsideOutSolidIsFoundButNotARoomAMirrorImageOrACorridor) {
   SceneBuilder scene;
   scene.Add("Ball", Flipped(Sphere(0.5F, 12)), {});
   scene.Add("Room", Flipped(Cuboid({-3, -3, -3}, {3, 3, 3})), {});
-  scene.AddNode({{"name", "Mirrored"}, {"mesh", scene.AddMesh(Cuboid({1, 1, 1}, {2, 2, 2}), {})}, {"scale", {-1, 1, 1}}});
+  scene.AddNode({{"name", "Mirrored"},
+                 {"mesh", scene.AddMesh(Cuboid({1, 1, 1}, {2, 2, 2}), {})},
+                 {"scale", {-1, 1, 1}}});
   scene.Add("Corridor", Floor(1, 10) + Flipped(Floor(1, 12)), {});
   scene.Add("Crate", Flipped(Cuboid({5, 0, 0}, {6, 1, 1})), {});
   EXPECT_THAT(Found(Load(scene)), ElementsAre("inside_out Root/Ball", "inside_out Root/Crate"));
@@ -29,7 +31,8 @@ TEST_F(Check, TwinsAreFoundHoweverTheyAreCutAndTurnedButNotNeighboursBacksOrDeca
   for (uint32_t seed = 0; seed < 20; ++seed) {
     Random random(seed);
     SceneBuilder scene;
-    scene.GetDocument().json["nodes"][0].update(Aimed(random.Within(Vec3::All(-50), Vec3::All(50)), random.Direction()));
+    scene.GetDocument().json["nodes"][0].update(
+        Aimed(random.Within(Vec3::All(-50), Vec3::All(50)), random.Direction()));
     scene.Add("Wall", Quad({}, {4, 0, 0}, {0, 3, 0}), {});
     scene.Add("Next", Quad({4, 0, 0}, {4, 0, 0}, {0, 3, 0}), {});
     scene.Add("Back", Flipped(Quad({}, {4, 0, 0}, {0, 3, 0})), {});
@@ -46,7 +49,9 @@ TEST_F(Check, TwinsAreFoundHoweverTheyAreCutAndTurnedButNotNeighboursBacksOrDeca
 TEST_F(Check, OneDoubledWallIsFoundAmongManySmallFaces) {
   const Geometry wall = Quad({5, 0, 0}, {2, 0, 0}, {0, 2, 0});
   SceneBuilder scene;
-  scene.Add("Level", {.positions = (Geometry{Sphere(1, 250).positions} + Geometry{(wall + wall).positions}).positions}, {});
+  scene.Add("Level",
+            {.positions = (Geometry{Sphere(1, 250).positions} + Geometry{(wall + wall).positions}).positions},
+            {});
   EXPECT_THAT(Found(Load(scene)), ElementsAre("coplanar_twins Root/Level"));
 }
 
@@ -64,7 +69,8 @@ TEST_F(Check, LightmapUvsThatNoBakeCouldUseAreFound) {
   add("Stacked", 2, 0.45F, {0.05F, 0});
   add("Tiled", 4, 3, {4, 0});
   add("Collapsed", 6, 0, {});
-  EXPECT_THAT(Found(Load(scene)), ElementsAre("unusable_uvs Root/Stacked", "unusable_uvs Root/Tiled", "unusable_uvs Root/Collapsed"));
+  EXPECT_THAT(Found(Load(scene)), ElementsAre("unusable_uvs Root/Stacked", "unusable_uvs Root/Tiled",
+                                              "unusable_uvs Root/Collapsed"));
   settings.set_lightmap_uvs(v1::UVS_UNWRAP);
   EXPECT_THAT(Found(Load(scene)), IsEmpty());
 }
@@ -78,6 +84,20 @@ TEST_F(Check, ARoomInCentimetresIsFoundButNotATowerOnAWidePlain) {
   EXPECT_THAT(Found(Load(room)), IsEmpty());
 }
 
+TEST_F(Check, BlendersLumensAreFoundBesideAnEmitterButNotItsWatts) {
+  const auto found_with = [&](double per_watt) {
+    SceneBuilder scene;
+    scene.GetDocument().json["asset"]["generator"] = "Khronos glTF Blender I/O v3.4.50";
+    scene.Add("Panel", Floor(1), Glowing({1, 1, 1}));
+    scene.AddLight(
+        {{"name", "Bulb"}, {"type", "point"}, {"intensity", 60 * per_watt / (4 * std::numbers::pi)}},
+        {0, 1, 0});
+    return Found(Load(scene));
+  };
+  EXPECT_THAT(found_with(683), ElementsAre("blender_units Bulb"));
+  EXPECT_THAT(found_with(1), IsEmpty());
+}
+
 TEST_F(Check, FindingsOfOneKindAreCapped) {
   SceneBuilder scene;
   const uint32_t mesh = scene.AddMesh(Floor(1), {});
@@ -88,7 +108,8 @@ TEST_F(Check, FindingsOfOneKindAreCapped) {
 }
 
 std::string WallWithMissing(const Json::json_pointer& texture) {
-  Json json = Json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "Wall", "mesh": 0}],
+  Json json = Json::parse(
+      R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "Wall", "mesh": 0}],
       "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
       "accessors": [{"componentType": 5126, "type": "VEC3", "count": 3}],
       "textures": [{"source": 0}], "images": [{"uri": "gone%E9.png"}]})");
@@ -113,8 +134,9 @@ TEST_F(Check, TheCommandAndABakesSummarySayTheSame) {
   SceneBuilder scene;
   scene.Add("Crate", Flipped(Cuboid({}, {1, 1, 1})), {});
   scene.Save(scratch / "a.glb");
-  for (const Finished& run : {Program({"check", scratch / "a.glb"}).Wait(),
-                              Program({"bake", scratch / "a.glb", "-o", scratch / "out", "--texel-size", "0.5"}).Wait()}) {
+  for (const Finished& run :
+       {Program({"check", scratch / "a.glb"}).Wait(),
+        Program({"bake", scratch / "a.glb", "-o", scratch / "out", "--texel-size", "0.5"}).Wait()}) {
     EXPECT_EQ(run.exit_code, 0);
     EXPECT_THAT(run.messages, HasSubstr("Warning: Root/Crate: is inside out"));
     EXPECT_THAT(run.messages, HasSubstr("white sky"));

@@ -73,6 +73,15 @@ TEST_F(Convert, AnFbxFilesOwnUnitsAndUpAxisAreHonoured) {
   EXPECT_EQ(loaded.document.json["nodes"][1]["extras"], gltf::Json({{"team", "red"}}));
 }
 
+TEST_F(Convert, ATurnedAndStretchedNodeKeepsItsPartsSoThatItCanBeAnimated) {
+  const LoadedScene loaded = Load(
+      "a.fbx", absl::StrReplaceAll(kFbx, {{"P: \"team\"", R"(P: "Lcl Rotation", "Lcl Rotation", "", "A",0,0,90
+      P: "Lcl Scaling", "Lcl Scaling", "", "A",2,1,1
+      P: "team")"}}));
+  ExpectCorners(WorldTriangles(loaded).at(0), {{{0, 0, -3}, {0, 0, -5}, {0, 2, -3}}});
+  EXPECT_FALSE(loaded.document.json["nodes"][1].contains("matrix"));
+}
+
 TEST_F(Convert, AnObjFileIsInMetresWithYUpUnlessTheSettingsSayOtherwise) {
   ExpectCorners(WorldTriangles(Load("a.obj", kObj)).at(0), {{{0, 0, 0}, {100, 0, 0}, {0, 0, 200}}});
   settings.set_unit(0.01);
@@ -82,9 +91,12 @@ TEST_F(Convert, AnObjFileIsInMetresWithYUpUnlessTheSettingsSayOtherwise) {
 
 TEST_F(Convert, TexturesAreFoundFromPathsOnTheArtistsWindowsMachine) {
   Put("Maps/brick wall.png", RedPng());
-  for (const char* path : {R"(C:\Users\ann\art\maps\Brick Wall.PNG)", R"(.\Maps\brick wall.png)", R"(\\nas\Maps\brick wall.png)"}) {
-    Put("my walls.mtl", fmt::format("\xef\xbb\xbfnewmtl Brick\r\nKd 0 0 0\r\nKe 0 4 2\r\nmap_Kd {}\r\n", path));
-    const Scene scene = Load("a.obj", "\xef\xbb\xbf" + absl::StrReplaceAll(kObj, {{"\n", "\r\n"}})).imported.scene;
+  for (const char* path : {R"(C:\Users\ann\art\maps\Brick Wall.PNG)", R"(.\Maps\brick wall.png)",
+                           R"(\\nas\Maps\brick wall.png)"}) {
+    Put("my walls.mtl",
+        fmt::format("\xef\xbb\xbfnewmtl Brick\r\nKd 0 0 0\r\nKe 0 4 2\r\nmap_Kd {}\r\n", path));
+    const Scene scene =
+        Load("a.obj", "\xef\xbb\xbf" + absl::StrReplaceAll(kObj, {{"\n", "\r\n"}})).imported.scene;
     EXPECT_EQ(scene.images.at(0).cells[0], (Rgba8{255, 0, 0, 255})) << path;
     EXPECT_EQ(scene.materials.at(0).base_color.rgb, (Rgb{1, 1, 1}));
     EXPECT_EQ(scene.materials.at(0).emission, (Rgb{0, 4, 2}));
@@ -106,7 +118,8 @@ TEST_F(Convert, AFarmReadsTheSameSceneFromJustTheFilesThatTheClientFound) {
     std::filesystem::rename(std::exchange(file, upload), upload);
   }
   ListedFiles listed(uploads);
-  EXPECT_EQ(gltf::EncodeGlb(LoadScene(listed, scratch / "art/a.obj", settings).document), gltf::EncodeGlb(local.document));
+  EXPECT_EQ(gltf::EncodeGlb(LoadScene(listed, scratch / "art/a.obj", settings).document),
+            gltf::EncodeGlb(local.document));
 }
 
 TEST_F(Convert, WhatIsMissingOutsideOrBrokenIsNamed) {
@@ -117,8 +130,10 @@ TEST_F(Convert, WhatIsMissingOutsideOrBrokenIsNamed) {
   Put("art/my walls.mtl", "newmtl Brick\nmap_Kd ../private.png\n");
   EXPECT_THAT(Refusal("art/a.obj", kObj), HasSubstr("outside the scene's folder"));
   Put("private.mtl", "newmtl Brick\n");
-  EXPECT_THAT(Refusal("art/b.obj", absl::StrReplaceAll(kObj, {{"my walls", "../private"}})), HasSubstr("outside the scene's folder"));
-  EXPECT_THAT(Refusal("c.obj", absl::StrReplaceAll(kObj, {{"100", "nan"}})), HasSubstr("not a finite number"));
+  EXPECT_THAT(Refusal("art/b.obj", absl::StrReplaceAll(kObj, {{"my walls", "../private"}})),
+              HasSubstr("outside the scene's folder"));
+  EXPECT_THAT(Refusal("c.obj", absl::StrReplaceAll(kObj, {{"100", "nan"}})),
+              HasSubstr("not a finite number"));
   EXPECT_THAT(Refusal("c.obj", absl::StrReplaceAll(kObj, {{"3/3", "9/3"}})), HasSubstr("out of range"));
   EXPECT_THAT(Refusal("c.fbx", kFbx.substr(0, kFbx.find("Polygon"))), HasSubstr("cannot be read"));
 }
