@@ -45,6 +45,7 @@ requirements:
     - tomlplusplus 3.3.*
     - xxhash 0.8.*
     - zlib 1.3.*
+    - zstd 1.5.*  # For cpp-httplib.
   # The other libraries add themselves.
   run:
     - draco 1.5.*
