@@ -18,6 +18,7 @@ const id = await farm.run(["bake", writeScene("floor.gltf"), "--detach"]);
 const { spec } = await (await farm.fetch("/api/GetJob", { id })).json();
 for (let job = 1; job < JOBS; ++job) {
   await (await farm.fetch("/api/SubmitJob", { spec, requestId: `${job}`, name: `Level ${job}` })).text();
+  if (job % 1000 === 0) console.log(`${job} jobs after ${process.uptime().toFixed(0)} s`);
 }
 
 const link = connect(`http://${farm.address}`);

@@ -57,9 +57,8 @@ export function Workspace({
       made.navigation.reset(first.shown.bake);
       setStage(made);
     } catch (error) {
-      setProblem(
-        `${messageOf(error)} The viewer needs WebGL 2: turn on the browser's graphics acceleration.`,
-      );
+      const hint = canvas.current.getContext("webgl2") ? "" : " Turn on the browser's graphics acceleration.";
+      setProblem(messageOf(error) + hint);
     }
   }, [first.shown]);
   useLayoutEffect(() => {
