@@ -54,7 +54,7 @@ std::vector<double> PlayWorker(const Load& load, uint32_t number) {
       throw std::runtime_error(status.error_message());
     }
   };
-  static const Blob kResult(std::string(kResultBytes, 'r'));
+  const Blob result(std::string(kResultBytes, 'r'));
   std::vector<double> times;
   for (Time next_beat; Now() < load.end;) {
     if (Now() >= next_beat) {
@@ -69,8 +69,8 @@ std::vector<double> PlayWorker(const Load& load, uint32_t number) {
     if (asked >= load.measure_from) times.push_back(1000 * Seconds(Now() - asked));
     heartbeat.clear_leases();
     *heartbeat.add_leases() = *request.mutable_outcome()->mutable_lease() = response.lease().id();
-    request.mutable_outcome()->set_result(kResult.Bytes());
-    request.mutable_outcome()->set_result_digest(kResult.Id());
+    request.mutable_outcome()->set_result(result.Bytes());
+    request.mutable_outcome()->set_result_digest(result.Id());
     std::this_thread::sleep_for(about(load.task_time));
   }
   return times;

@@ -174,7 +174,7 @@ TEST_F(FarmFault, FullDiskPausesTheJobUntilThereIsRoom) {
       probe.exit_code != 0) {
     GTEST_SKIP() << "This system lets no user mount a small disk: " << probe.messages;
   }
-  leader.process.emplace(
+  leader.process = std::make_unique<Program>(
       "unshare", on_small_disk + Words{BAKEFARM_PROGRAM} + CoordinatorWords(leader) + WithRedis(), tokens);
   const Program& worker = BakeUntilMidway();
 

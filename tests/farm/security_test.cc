@@ -115,7 +115,7 @@ TEST_F(FarmSecurity, BakesOverTls) {
   ASSERT_EQ(made.exit_code, 0) << made.messages;
   StartLeader({"--tls-cert", certificate, "--tls-key", key});
   StartWorker({"--tls-ca", certificate});
-  client.emplace(
+  client = std::make_unique<Program>(
       BakeWords() + Words{"-o", scratch / "farm", "--coordinator", Addresses(), "--tls-ca", certificate},
       tokens);
   ExpectClientToGetTheLocalBytes();

@@ -114,7 +114,7 @@ class Simulation {
 
   // The queue still holds the last one's tasks, under the numbers that this one will use.
   void StartCoordinator() {
-    scheduler_.emplace(queue_, 3s, clock_);
+    scheduler_ = std::make_unique<Scheduler>(queue_, 3s, clock_);
     for (SimulatedJob& job : jobs_) Open(job);
   }
 
@@ -230,7 +230,7 @@ class Simulation {
   Clock clock_ = [this] { return now_; };
   UnreliableQueue queue_{clock_};
   std::deque<SimulatedJob> jobs_;
-  std::optional<Scheduler> scheduler_;
+  std::unique_ptr<Scheduler> scheduler_;
   std::vector<SimulatedWorker> workers_;
   int workers_made_ = 0;
   std::deque<std::pair<std::string, pb::Outcome>> delayed_;  // Requests that arrive long after their retry.

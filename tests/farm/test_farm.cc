@@ -55,11 +55,11 @@ void SaveSmallScene(const fs::path& file) {
 }
 
 void RedisServer::Start(const Words& flags) {
-  process_.emplace("redis-server",
-                   Words{"--bind", "127.0.0.1", "--port", std::to_string(port_.Number()), "--save", "",
-                         "--logfile", "/dev/stderr"} +
-                       flags,
-                   Environment());
+  process_ = std::make_unique<Program>("redis-server",
+                                       Words{"--bind", "127.0.0.1", "--port", std::to_string(port_.Number()),
+                                             "--save", "", "--logfile", "/dev/stderr"} +
+                                           flags,
+                                       Environment());
   WaitUntil([&] { return Holds(process_->Messages(), "Ready to accept connections"); });
 }
 
@@ -99,7 +99,8 @@ Words FarmTest::CoordinatorWords(const CoordinatorProcess& which) const {
 }
 
 void FarmTest::Start(CoordinatorProcess& which, const Words& flags) {
-  which.process.emplace(CoordinatorWords(which) + flags, tokens);
+  which.process.reset();  // An earlier one must free the port first.
+  which.process = std::make_unique<Program>(CoordinatorWords(which) + flags, tokens);
   link_.reset();
   WaitUntil([&] { return which.HasLogged("listening"); });
 }
@@ -116,7 +117,7 @@ Program& FarmTest::StartWorker(const Words& flags) {
 }
 
 Words FarmTest::WithRedis() {
-  if (!redis) redis.emplace();
+  if (!redis) redis = std::make_unique<RedisServer>();
   return {"--redis", redis->Url()};
 }
 
@@ -131,7 +132,8 @@ std::string FarmTest::Submit(const Words& flags) const {
 }
 
 std::string FarmTest::BeginBake(const Words& flags) {
-  client.emplace(BakeWords() + Words{"-o", scratch / "farm", "--coordinator", Addresses()} + flags, tokens);
+  client = std::make_unique<Program>(
+      BakeWords() + Words{"-o", scratch / "farm", "--coordinator", Addresses()} + flags, tokens);
   WaitUntil([&] { return Ask(&Stub::ListJobs).total() > 0; });
   return Ask(&Stub::ListJobs).jobs(0).id();
 }

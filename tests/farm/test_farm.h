@@ -43,7 +43,7 @@ class RedisServer {
 
  private:
   ReservedPort port_;
-  std::optional<Program> process_;
+  std::unique_ptr<Program> process_;
 };
 
 struct CoordinatorProcess {
@@ -53,7 +53,7 @@ struct CoordinatorProcess {
   int HttpStatus(const std::string& path) const;
 
   ReservedPort rpc, http;
-  std::optional<Program> process;
+  std::unique_ptr<Program> process;
 };
 
 // A farm of real processes on loopback, with tokens, which a test starts piece by piece.
@@ -118,10 +118,10 @@ class FarmTest : public testing::Test {
   Scratch scratch;
   std::filesystem::path scene = scratch / "scene.glb", data = scratch / "data";
   Environment tokens = {{kClientTokenVariable, kClientToken}, {kWorkerTokenVariable, kWorkerToken}};
-  std::optional<RedisServer> redis;
+  std::unique_ptr<RedisServer> redis;
   CoordinatorProcess leader, standby;
   std::list<Program> workers;
-  std::optional<Program> client;
+  std::unique_ptr<Program> client;
 
  private:
   std::optional<Link> link_;
