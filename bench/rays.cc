@@ -1,12 +1,18 @@
-// Traces the same million gather rays on both back ends, on one thread, and compares hits and speed.
+// Traces a million rays like a gather's first bounces, with no shading, on every core.
+//
+//   bench_rays SCENE...       compares the hits and the speed of the two back ends
+//   bench_rays --bare SCENE   prints Embree's millions of rays a second, and nothing else
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <chrono>
+#include <atomic>
+#include <thread>
 #include <iostream>
 
 #include "common/sampling/sobol.h"
-#include "coordinator/gltf/import.h"
+#include "common/system/process.h"
+#include "common/time.h"
+#include "coordinator/import/load_scene.h"
 #include "worker/trace/path_tracer.h"
 #include "worker/trace/traced_scene.h"
 
@@ -40,20 +46,45 @@ struct Run {
   double million_rays_per_s = 0;
 };
 
+// The best of a few tries. Threads take turns at short runs of rays, as they would at blocks.
 Run Trace(const TracedScene& scene, const std::vector<Ray>& rays) {
-  uint64_t traced = 0;
-  return scene.WithRays(0, traced, [&](auto& tracer) {
-    Run run{.hits = std::vector<Hit>(rays.size())};
-    const auto start = std::chrono::steady_clock::now();
-    std::ranges::transform(rays, run.hits.begin(), [&](const Ray& ray) { return tracer.Intersect(ray); });
-    run.million_rays_per_s =
-        kRays / std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-    return run;
-  });
+  constexpr uint32_t kRunLength = 1000;
+  Run run{.hits = std::vector<Hit>(rays.size())};
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    std::atomic<uint32_t> next = 0;
+    const auto work = [&](auto& tracer) {
+      FlushDenormalsToZero();
+      for (uint32_t first = 0; (first = next.fetch_add(kRunLength)) < kRays;) {
+        tracer.Intersect(std::span(rays).subspan(first, kRunLength), std::span(run.hits).subspan(first, kRunLength));
+      }
+      return 0;
+    };
+    const Time start = Now();
+    std::vector<std::jthread> threads(UsableCores());
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        uint64_t traced = 0;
+        scene.WithRays(0, traced, work);
+      });
+    }
+    threads.clear();
+    run.million_rays_per_s = std::max(run.million_rays_per_s, kRays / Seconds(Now() - start) / 1e6);
+  }
+  return run;
+}
+
+Scene SceneOf(const std::filesystem::path& file) {
+  DiskFiles files(file);
+  return LoadScene(files, file, {}).imported.scene;
+}
+
+void PrintBareRate(const std::filesystem::path& file) {
+  const TracedScene embree(SceneOf(file), std::nullopt, 1);
+  std::cout << Trace(embree, GatherRays(Frame::OfTile(embree.GetWorld(), 0))).million_rays_per_s << '\n';
 }
 
 void Compare(const std::filesystem::path& file) {
-  const Scene scene = gltf::Import(gltf::ReadDocument(file), {}).scene;
+  const Scene scene = SceneOf(file);
   const TracedScene embree(scene, std::nullopt, 1);
   std::vector<Octree> octrees;
   for (const Int3 cell : TouchedTiles(scene)) octrees.push_back(Voxelize(embree.GetWorld(), cell));
@@ -78,7 +109,8 @@ void Compare(const std::filesystem::path& file) {
 
 int main(int argc, char** argv) {
   try {
-    for (const char* file : std::span(argv, argc).subspan(1)) bakefarm::Compare(file);
+    const bool bare = argc > 1 && std::string_view(argv[1]) == "--bare";
+    for (const char* file : std::span(argv, argc).subspan(bare ? 2 : 1)) (bare ? bakefarm::PrintBareRate : bakefarm::Compare)(file);
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -97,7 +97,8 @@ std::string StatsJson(const v1::Report& report, const v1::Progress& progress) {
                                   {"triangles", report.triangles()},
                                   {"charts", report.charts()},
                                   {"texels", report.texels()},
-                                  {"samples_per_texel", report.samples_per_texel()}};
+                                  {"samples_per_texel", report.samples_per_texel()},
+                                  {"noise", progress.noise()}};
   for (const v1::Progress::Stage& stage : progress.stages()) {
     stats["stages"].push_back({{"name", stage.name()}, {"seconds", stage.seconds()}, {"rays", stage.rays()}});
   }

@@ -56,6 +56,7 @@ bakefarm_add_layer(coordinator
     output/output_folder.cc
     output/tone_map.cc
     plan/density.cc
+    plan/effort.cc
     plan/pieces.cc
     plan/subdivide.cc
     plan/variants.cc

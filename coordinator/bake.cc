@@ -59,8 +59,8 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   Lighting lighting(job, mapped, settings, live.draft);
   Manifest manifest = stage_scene(atlas);  // While the workers survey.
   live.draft.Begin(manifest, output.StagedPath(kSceneFile), atlas.pages);
-  std::vector<LitBlock> blocks = lighting.Run(report);
-  exporter.Run(mapped, FinishPages(job, mapped, std::move(blocks), settings), manifest, output);
+  LitAtlas lit = lighting.Run(report);
+  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), manifest, output);
   // A full disk must show before the output is called done.
   checkpoint.Finish();
   output.Commit(manifest.Text());

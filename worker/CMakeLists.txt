@@ -1,6 +1,7 @@
 bakefarm_add_layer(worker
   LAYERS common proto
   SOURCES
+    finish/band_filter.cc
     finish/denoise.cc
     finish/finish.cc
     finish/seams.cc
@@ -17,6 +18,7 @@ bakefarm_add_layer(worker
     rays/embree_rays.cc
     rays/octree.cc
     rays/octree_rays.cc
+    rays/packed_octree.cc
     service/blob_cache.cc
     service/task_runner.cc
     service/worker.cc
@@ -34,4 +36,7 @@ bakefarm_add_layer(worker
     unwrap/packer.cc
     unwrap/sheets.cc
 )
+# Open Image Denoise needs as much, and it makes rounding an instruction instead of a call. The limit would
+# keep small helpers out of the inner loops, as a folder is one large unit.
+target_compile_options(bakefarm_worker PRIVATE -march=x86-64-v2 "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>")
 target_link_libraries(bakefarm_worker PRIVATE embree OpenImageDenoise)

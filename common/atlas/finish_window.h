@@ -7,7 +7,7 @@
 
 namespace bakefarm {
 
-enum class Denoiser : uint8_t { kOff, kQuick, kFull };
+enum class Denoiser : uint8_t { kOff, kBands, kNetwork };
 
 // Part of a page, with a margin that gives the filters context.
 struct FinishWindow {
@@ -15,7 +15,7 @@ struct FinishWindow {
   Grid<TexelFlags> flags;
   Grid<PackedRgb> key_light;
   Grid<PackedSums> sums;
-  Denoiser denoiser = Denoiser::kFull;
+  Denoiser denoiser = Denoiser::kOff;
 
   static auto Fields(auto& self) {
     return std::tie(self.output, self.flags, self.key_light, self.sums, self.denoiser);

@@ -73,12 +73,13 @@ struct TexelSums {
 
   Rgb Mean() const { return count == 0 ? Rgb{} : (direct + indirect) / count; }
   float MeanSquare() const { return count == 0 ? 0 : squares / count; }
+  // Of its brightness, were the samples independent.
+  float VarianceOfMean() const {
+    return count > 1 ? std::max(0.0F, MeanSquare() - Square(Brightness(Mean()))) / (count - 1) : 0;
+  }
   // The standard error of the mean, relative to all the light that the texel has.
   float Noise(Rgb key_light) const {
-    const float variance = MeanSquare() - Square(Brightness(Mean()));
-    return variance > 0 && count > 1
-               ? std::min(1.0F, std::sqrt(variance / (count - 1)) / Brightness(Mean() + key_light))
-               : 0;
+    return std::min(1.0F, std::sqrt(VarianceOfMean()) / (Brightness(Mean() + key_light) + 1e-30F));
   }
 
   TexelSums operator*(float weight) const {
@@ -148,13 +149,28 @@ using GuideTally = std::array<float, size_t{kGuideSide} * kGuideSide>;
 
 // What a block's samples have shown so far.
 struct BlockLight {
-  // For the coordinator, so that it need not look at the texels.
+  // Sums over the texels that have samples, so that the coordinator need not look at them.
   struct Summary {
-    uint64_t rays = 0;  // Of the last pass.
-    float texels = 0;   // That are used.
+    float texels = 0;
     float samples = 0;
-    float noise = 0;  // The sum of the texels' relative standard errors.
-    float brightest = 0;
+    float rays = 0, new_samples = 0;  // Of the last pass.
+    float wanted_samples = 0;         // By its goal, were there no most.
+    float noise = 0;                  // Of their relative standard errors.
+    // Of those that are noisy: the share of their sampled light that first bounces found directly.
+    float noisy_texels = 0, sky_shares = 0;
+    float brightest = 0;  // Not a sum.
+
+    Summary& operator+=(const Summary& o) {
+      return *this = {texels + o.texels,
+                      samples + o.samples,
+                      rays + o.rays,
+                      new_samples + o.new_samples,
+                      wanted_samples + o.wanted_samples,
+                      noise + o.noise,
+                      noisy_texels + o.noisy_texels,
+                      sky_shares + o.sky_shares,
+                      std::max(brightest, o.brightest)};
+    }
   };
 
   Summary summary;

@@ -26,11 +26,6 @@ std::vector<Block> WindowsOf(const Atlas& atlas) {
   return windows;
 }
 
-Denoiser DenoiserFor(const Settings& settings) {
-  if (!settings.denoise()) return Denoiser::kOff;
-  return settings.quality() == v1::QUALITY_PREVIEW ? Denoiser::kQuick : Denoiser::kFull;
-}
-
 FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const std::vector<LitBlock>& blocks,
                        const Block& place, Denoiser denoiser) {
   const Rect rect = place.rect.Grown(kWindowMargin).Clipped({{}, atlas.pages[place.page].size});
@@ -89,8 +84,7 @@ class SeamCollector {
 
 }  // namespace
 
-std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, std::vector<LitBlock> blocks,
-                                        const Settings& settings) {
+std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, LitAtlas lit) {
   const std::vector<Block> windows = WindowsOf(mapped.atlas);
   job.BeginStage("denoise", 0.98, windows.size() + mapped.scene.TileCount());
   std::vector<Ticket> seams;
@@ -110,13 +104,13 @@ std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, std
   for (const Block& window : windows) {
     TaskRequest request{.tile = mapped.atlas.pages[window.page].tile};
     request.task.mutable_finish()->set_window(
-        request.Attach(Encode(CutWindow(mapped.atlas, index, blocks, window, DenoiserFor(settings)))));
+        request.Attach(Encode(CutWindow(mapped.atlas, index, lit.blocks, window, lit.denoiser))));
     request.Expect<FinishedTexels>([rect = window.rect](const FinishedTexels& texels) {
       return Covers(texels.light, rect) && Covers(texels.inspection, rect) && AllFinite(texels.light.cells);
     });
     finished.push_back(job.Submit(std::move(request)));
   }
-  blocks = {};
+  lit.blocks = {};
   std::vector<FinishedTexels> pages;
   pages.reserve(mapped.atlas.pages.size());
   for (const Page& page : mapped.atlas.pages) pages.push_back({Image(page.size), ByteImage(page.size)});

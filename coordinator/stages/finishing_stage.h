@@ -8,7 +8,6 @@
 namespace bakefarm {
 
 // Denoises and mends the pages in fixed, overlapping windows, then stitches their seams.
-std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, std::vector<LitBlock> blocks,
-                                        const Settings& settings);
+std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, LitAtlas lit);
 
 }  // namespace bakefarm

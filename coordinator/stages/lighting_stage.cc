@@ -1,41 +1,22 @@
 #include "coordinator/stages/lighting_stage.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "coordinator/plan/effort.h"
 #include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
 namespace {
 
 // Where each stage ends, as a rough share of a bake's time.
-constexpr double kSurveyEnd = 0.08;
-constexpr double kCacheEnd = 0.15;
-constexpr double kPilotEnd = 0.22;
-constexpr double kGatherEnd = 0.86;
+constexpr double kSurveyEnd = 0.14;
+constexpr double kCacheEnd = 0.2;
+constexpr double kPilotEnd = 0.27;
+constexpr double kGatherEnd = 0.9;
 
 constexpr float kDarkShare = 0.05F;  // Of the typical brightness.
 
-// A small atlas can afford more for each texel, and needs it: the errors of few paths do not average out.
-constexpr uint64_t kLeastCacheRays = 3'000'000;
-constexpr uint64_t kLeastPilotSamples = 600'000;
-constexpr uint64_t kEndlessPathRays = 300;
-
-struct Goal {
-  float samples_at_unit_spread = 0;
-  float most_samples = 0;
-  // Earlier passes read a rougher bounce cache, so they count for less once a texel takes more.
-  float earlier_weight = 1;
-};
-
-// A higher quality starts with the goals of the lower ones, so it reuses all of their samples.
-std::span<const Goal> GoalsFor(v1::Quality quality) {
-  static constexpr std::array<Goal, 6> kGoals = {
-      {{90, 16, 0.5F}, {90, 64, 0.6F}, {90, 512, 0.9F}, {360, 512}, {360, 1024}, {360, 2048}}};
-  constexpr size_t kDefaultGoals = 3;
-  if (quality == v1::QUALITY_PREVIEW) return {};
-  return std::span(kGoals).first(quality == v1::QUALITY_DEFAULT ? kDefaultGoals : kGoals.size());
-}
+constexpr float kEndlessPathRays = 300;
 
 float Median(std::vector<float> values) {
   if (values.empty()) return 0;
@@ -49,10 +30,11 @@ float Median(std::vector<float> values) {
 struct Lighting::Pass {
   std::string name;
   double end_fraction = 0;
-  uint64_t uniform_samples = 0;  // Or else as many as the goal calls for.
+  uint32_t uniform_samples = 0;  // Or else as many as the goal calls for.
   Goal goal;                     // An earlier weight of 0 starts afresh.
   float darkness = 0;
   bool whole_paths = false;
+  bool sparse = false;
 };
 
 Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft)
@@ -80,34 +62,41 @@ Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings
   }
 }
 
-std::vector<LitBlock> Lighting::Run(v1::Report& report) {
+LitAtlas Lighting::Run(v1::Report& report) {
   const uint64_t texels = mapped_.atlas.TexelCount();
   for (size_t block = 0; block < blocks_.size(); ++block) blocks_[block].survey = job_.Await(surveys_[block]);
-  if (settings_.bounce_cache()) {
-    // Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
-    const uint64_t rays = Trace({"bounce cache", kCacheEnd, 1, {.earlier_weight = 0}, 0, true}).rays;
-    const uint64_t more = std::min<uint64_t>(std::bit_floor(kLeastCacheRays / (rays + 1)), 16);
-    if (more > 1) Trace({"bounce cache", kCacheEnd, more, {}, 0, true});
-    if (rays > kEndlessPathRays * texels) {
-      report.add_notes(
-          "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
-          "Give it a base colour below 1; glTF's default material is pure white.");
-    }
-  }
-  const uint64_t pilot = std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / texels), 4, 64);
-  Totals totals = Trace({"gather 1", kPilotEnd, pilot, {.earlier_weight = 0}});
+  if (settings_.bounce_cache()) StartCache(report);
+  Totals totals = Trace({"gather 1", kPilotEnd, PilotSamples(settings_.quality(), texels), {.earlier_weight = 0}});
 
   const float darkness = kDarkShare * Median(std::move(totals.levels));
   const std::span<const Goal> goals = GoalsFor(settings_.quality());
+  float scale = 1;
   for (size_t i = 0; i < goals.size(); ++i) {
     const double end =
         std::lerp(kPilotEnd, kGatherEnd, static_cast<double>(i + 1) / static_cast<double>(goals.size()));
     Pass pass{fmt::format("gather {}", i + 2), end, 0, goals[i], darkness};
+    pass.goal.samples_at_unit_spread *= scale;
     if (!settings_.bounce_cache()) pass.goal.earlier_weight = 1;
     totals = Trace(pass);
+    if (i == 0) scale = GoalScale(totals.summary);
   }
-  report.set_samples_per_texel(totals.samples / std::max(totals.texels, 1.0));
-  return std::move(blocks_);
+  report.set_samples_per_texel(totals.summary.samples / std::max(totals.summary.texels, 1.0F));
+  return {std::move(blocks_), ChooseDenoiser(settings_, totals.summary)};
+}
+
+// Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
+void Lighting::StartCache(v1::Report& report) {
+  Pass pass{"bounce cache", kCacheEnd, 1};
+  pass.whole_paths = true;
+  pass.sparse = StartsSparse(settings_.quality(), mapped_.atlas.TexelCount());
+  const BlockLight::Summary first = Trace(pass).summary;
+  pass.uniform_samples = pass.sparse ? 0 : MoreWholePaths(first.rays);
+  if (pass.uniform_samples > 0) Trace(pass);
+  if (first.rays > kEndlessPathRays * first.new_samples) {
+    report.add_notes(
+        "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
+        "Give it a base colour below 1; glTF's default material is pure white.");
+  }
 }
 
 Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches) {
@@ -119,6 +108,7 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
   task.set_survey(request.Attach(blocks_[block].survey));
   if (pass.uniform_samples > 0) {
     task.set_uniform_samples(pass.uniform_samples);
+    task.set_sparse(pass.sparse);
   } else {
     task.mutable_goal()->set_samples_at_unit_spread(pass.goal.samples_at_unit_spread);
     task.mutable_goal()->set_most_samples(pass.goal.most_samples);
@@ -136,7 +126,8 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
     cache.set_pages(request.Share(caches[tile]));
   }
   const bool makes_cache = settings_.bounce_cache();
-  if (makes_cache) task.set_cache_blur_texels(pass.whole_paths ? 2 : 1);
+  // The fewer its samples, the more it is smoothed.
+  if (makes_cache) task.set_cache_blur_texels(1 + (pass.whole_paths ? 1 : 0) + (pass.sparse ? 1 : 0));
   request.Expect<BlockLight>([makes_cache, rect = index_[block].rect](const BlockLight& light) {
     return Covers(light.sums, rect) && std::ranges::all_of(light.sums.cells, &PackedSums::IsSound) &&
            Covers(light.cache, makes_cache ? rect : Rect{}) && AllFinite(light.cache.cells);
@@ -157,19 +148,16 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
   for (uint32_t block = 0; block < blocks_.size(); ++block) {
     const auto light = Decode<BlockLight>(blocks_[block].light.emplace(job_.Await(tickets[block])));
     draft_.Update(block, blocks_[block]);
-    totals.rays += light.summary.rays;
-    totals.texels += light.summary.texels;
-    totals.samples += light.summary.samples;
-    totals.noise += light.summary.noise;
-    totals.brightest = std::max(totals.brightest, light.summary.brightest);
+    totals.summary += light.summary;
     totals.levels.insert(totals.levels.end(), light.levels.begin(), light.levels.end());
     if (!settings_.bounce_cache()) continue;
     TileCache& cache = caches_[mapped_.atlas.pages[index_[block].page].tile];
     cache.pages[index_[block].page - cache.first_page].Paste(light.cache);
   }
   ++passes_done_;
-  draft_.Open(totals.brightest);
-  if (!pass.whole_paths) job_.GetProgress().SetNoise(totals.noise / std::max(totals.texels, 1.0));
+  draft_.Open(totals.summary.brightest);
+  if (!pass.whole_paths)
+    job_.GetProgress().SetNoise(totals.summary.noise / std::max(totals.summary.texels, 1.0F));
   return totals;
 }
 

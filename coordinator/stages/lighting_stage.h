@@ -2,11 +2,16 @@
 
 #include <vector>
 
-#include "common/atlas/texels.h"
+#include "common/atlas/finish_window.h"
 #include "coordinator/output/draft.h"
 #include "coordinator/stages/shared_scene.h"
 
 namespace bakefarm {
+
+struct LitAtlas {
+  std::vector<LitBlock> blocks;
+  Denoiser denoiser;  // That suits them.
+};
 
 // Surveys every block and then traces passes over them, in the order of BlockIndex. Workers plan and merge
 // each block's samples; between passes this only joins their bounce caches.
@@ -15,17 +20,16 @@ class Lighting {
   // Starts the surveys.
   Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft);
 
-  std::vector<LitBlock> Run(v1::Report& report);
+  LitAtlas Run(v1::Report& report);
 
  private:
   struct Pass;
   struct Totals {
-    uint64_t rays = 0;
-    double texels = 0, samples = 0, noise = 0;
-    float brightest = 0;
+    BlockLight::Summary summary;
     std::vector<float> levels;
   };
 
+  void StartCache(v1::Report& report);
   Ticket Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches);
   Totals Trace(const Pass& pass);
 

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "common/atlas/linked_blur.h"
+#include "worker/finish/band_filter.h"
 
 namespace bakefarm {
 namespace {
@@ -16,7 +17,7 @@ constexpr int kFrameTexels = 4;
 constexpr float kInputScale = 0.5F;  // Puts a ratio of 1 at a middling brightness.
 constexpr float kNegligibleDetail = 1e-3F;
 
-void RunNetwork(Denoiser denoiser, Image& image) {
+void RunNetwork(Image& image) {
   // Calls on one device take turns, so each thread has its own.
   thread_local oidn::DeviceRef device = [] {
     oidn::DeviceRef made = oidn::newDevice(oidn::DeviceType::CPU);
@@ -25,12 +26,7 @@ void RunNetwork(Denoiser denoiser, Image& image) {
     made.commit();
     return made;
   }();
-  // The lightmap filter comes in one size. The general one has a small network that takes half as long.
-  oidn::FilterRef filter = device.newFilter(denoiser == Denoiser::kFull ? "RTLightmap" : "RT");
-  if (denoiser == Denoiser::kQuick) {
-    filter.set("hdr", true);
-    filter.set("quality", oidn::Quality::Fast);
-  }
+  oidn::FilterRef filter = device.newFilter("RTLightmap");
   for (const char* role : {"color", "output"}) {
     filter.setImage(role, image.cells.data(), oidn::Format::Float3, image.Size().x, image.Size().y);
   }
@@ -46,13 +42,10 @@ Rgb Ratio(Rgb a, Rgb b) {
   return {b.x > 0 ? a.x / b.x : 1, b.y > 0 ? a.y / b.y : 1, b.z > 0 ? a.z / b.z : 1};
 }
 
-}  // namespace
-
 // The network knows nothing of charts or walls, and would blur across both. So it sees only the light
 // divided by a wide blur that respects them. That ratio is near 1 on every chart, bright or dark, so
 // there is nothing to bleed, and black stays black.
-void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light) {
-  if (denoiser == Denoiser::kOff) return;
+void FilterByNetwork(const Grid<TexelFlags>& flags, Image& light) {
   Image base = light;
   BlurLinked(flags, kBaseRadius, base);
   BlurLinked(flags, kBaseRadius, base);
@@ -66,9 +59,19 @@ void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light) {
   // The network darkens the border of an image, so that is kept away from the texels.
   Image framed(light.rect.Grown(kFrameTexels), Rgb::All(1));
   framed.Paste(detail);
-  RunNetwork(denoiser, framed);
+  RunNetwork(framed);
   detail.Paste(framed);
   std::ranges::transform(detail.cells, base.cells, light.cells.begin(), std::multiplies());
+}
+
+}  // namespace
+
+Image Denoise(const Grid<TexelFlags>& flags, const BlockSums& sums, Denoiser denoiser) {
+  if (denoiser == Denoiser::kBands) return FilterBands(flags, sums);
+  Image light(sums.rect);
+  std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
+  if (denoiser == Denoiser::kNetwork) FilterByNetwork(flags, light);
+  return light;
 }
 
 }  // namespace bakefarm

@@ -4,7 +4,7 @@
 
 namespace bakefarm {
 
-// Takes the noise out of sampled light. No light crosses a broken link or a chart's edge.
-void Denoise(const Grid<TexelFlags>& flags, Denoiser denoiser, Image& light);
+// The sampled light without its noise. No light crosses a broken link or a chart's edge.
+Image Denoise(const Grid<TexelFlags>& flags, const BlockSums& sums, Denoiser denoiser);
 
 }  // namespace bakefarm

@@ -145,9 +145,7 @@ ByteImage Inspect(const FinishWindow& window, const BlockSums& sums, const Image
 FinishedTexels Finish(FinishWindow window) {
   const BlockSums sums = Unpacked(window.sums);
   UnlinkCovered(sums, window.flags);
-  Image light(sums.rect);
-  std::ranges::transform(sums.cells, light.cells.begin(), &TexelSums::Mean);
-  Denoise(window.flags, window.denoiser, light);
+  Image light = Denoise(window.flags, sums, window.denoiser);
   const Image ambient = light;
   for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] += window.key_light.cells[i].Value();
   const Mask buried = FindBuried(sums, light);

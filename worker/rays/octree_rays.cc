@@ -1,31 +1,20 @@
 #include "worker/rays/octree_rays.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "common/math/wide.h"
 
 namespace bakefarm {
 namespace {
 
-// Neighbouring triangles get exactly opposite values for their shared edge, so no ray passes between them.
-Hit IntersectTriangle(const Frame& frame, const Ray& ray, uint32_t triangle) {
-  const Corners<Vec3> p = frame.Positions(triangle);
-  const Corners<Vec3> v = {p[0] - ray.origin, p[1] - ray.origin, p[2] - ray.origin};
-  const auto side = [&](Vec3 a, Vec3 b) { return Dot(Cross(a + b, b - a), ray.direction); };
-  const Vec3 sides{side(v[1], v[2]), side(v[2], v[0]), side(v[0], v[1])};
-  const float sum = sides.x + sides.y + sides.z;
-  if ((MinComponent(sides) < 0 && MaxComponent(sides) > 0) || sum == 0) return {};
-  const Vec3 normal = AreaNormal(p);
-  const float approach = Dot(normal, ray.direction);
-  if (approach == 0) return {};
-  const float distance = Dot(normal, v[0]) / approach;
-  if (distance < ray.start || distance > ray.end) return {};
-  return {{triangle, {sides.y / sum, sides.z / sum}}, distance, approach > 0};
-}
-
-// Visits the voxels along a ray, near to far, until `visit(triangles, exit_distance)` returns true.
-template <typename Visit>
+// Visits the cells along a ray, near to far, and gives `take` each hit within the ray. It returns how far
+// the ray still matters, and the walk ends at the first cell that begins beyond that.
+template <typename Take>
 class Walk {
  public:
-  Walk(const Frame& frame, const Ray& ray, Visit visit) : frame_(frame), ray_(ray), visit_(visit) {
+  Walk(const Frame& frame, const Ray& ray, Take take)
+      : frame_(frame), ray_(ray), take_(take), reach_(ray.end) {
     for (int axis = 0; axis < 3; ++axis) {
       const float d = ray.direction[axis];
       inverse_[axis] = 1 / std::copysign(std::max(std::abs(d), 1e-18F), d);
@@ -33,7 +22,7 @@ class Walk {
     }
   }
 
-  void Through(const OctreeScene& scene) {
+  BAKEFARM_WIDE void Through(const OctreeScene& scene) {
     if (scene.Cells().Empty()) return;
     const TileGrid& grid = frame_.GetWorld().grid;
     const Vec3 half_tile = Vec3::All(static_cast<float>(grid.TileSize() / 2));
@@ -46,13 +35,12 @@ class Walk {
     Int3 cell = frame_.Cell() + grid.TileAt((ray_.origin + ray_.direction * enter).As<double>());
     cell = Min(Max(cell, scene.Cells().low), scene.Cells().high);
     while (scene.Cells().Overlaps({cell, cell})) {
-      corner_ = frame_.OriginOf(cell) - half_tile - ray_.origin;
-      const Vec3 exits = Max(corner_ * inverse_, (corner_ + half_tile * 2) * inverse_);
+      origin_ = ray_.origin - frame_.OriginOf(cell);
+      const Vec3 exits = Max((-half_tile - origin_) * inverse_, (half_tile - origin_) * inverse_);
       const float exit = MinComponent(exits);
       octree_ = scene.At(cell);
-      if ((octree_ != nullptr && Descend(VtCode::Root(), enter, std::min(exit, leave))) || exit >= leave) {
-        return;
-      }
+      if (octree_ != nullptr) Descend({octree_->root, {}, half_tile.x, enter, std::min(exit, leave)});
+      if (exit >= std::min(leave, reach_)) return;
       const int axis = LargestAxis(-exits);
       cell[axis] += inverse_[axis] < 0 ? -1 : 1;
       enter = std::max(enter, exit);
@@ -60,62 +48,113 @@ class Walk {
   }
 
  private:
-  bool Descend(VtCode code, float enter, float exit) {
-    if (code.Layer() == 0) return visit_(octree_->Triangles(code), exit);
-    const uint32_t mask = octree_->ChildMask(code);
-    const auto side = static_cast<float>(code.Side() * frame_.GetWorld().grid.voxel_size_m);
-    Vec3 crossings = (corner_ + (code.Cell().As<float>() + Vec3::All(0.5F)) * side) * inverse_;
-    uint32_t crossed = 0;  // The middle planes that the ray has passed.
-    for (;;) {
-      for (int axis = 0; axis < 3; ++axis) {
-        if (crossings[axis] > enter) continue;
-        crossed |= 1U << static_cast<uint32_t>(axis);
-        crossings[axis] = kInfinity;
+  // The stretch of the ray that is still to be followed through a cell.
+  struct Stretch {
+    PackedOctree::Node node;
+    Vec3 center;
+    float half_side;
+    float enter, exit;
+  };
+
+  void Descend(Stretch at) {
+    std::array<Stretch, kRootLayer + 1> later;
+    for (size_t waiting = 0;;) {
+      if (at.node.child_mask == 0) {
+        for (uint32_t i = 0; i < at.node.groups; ++i) Test(octree_->groups[at.node.first + i]);
+      } else {
+        const Vec3 crossings = (at.center - origin_) * inverse_;
+        const auto ahead = [&](float crossing) { return crossing > at.enter ? crossing : kInfinity; };
+        const auto passed = [&](float crossing, uint32_t bit) { return crossing > at.enter ? 0 : bit; };
+        const float next = std::min({ahead(crossings.x), ahead(crossings.y), ahead(crossings.z), at.exit});
+        const uint32_t octant =
+            (passed(crossings.x, 1) | passed(crossings.y, 2) | passed(crossings.z, 4)) ^ backwards_;
+        later[waiting] = {at.node, at.center, at.half_side, next, at.exit};
+        waiting += next < at.exit ? 1 : 0;
+        if (const uint32_t mask = at.node.child_mask; (mask >> octant & 1U) != 0) {
+          const float half = at.half_side / 2;
+          const auto shift = [&](uint32_t bit) { return (octant & bit) != 0 ? half : -half; };
+          at = {octree_->nodes[at.node.first + std::popcount(mask & ((1U << octant) - 1))],
+                at.center + Vec3{shift(1), shift(2), shift(4)}, half, at.enter, next};
+          continue;
+        }
       }
-      const float next = std::min(MinComponent(crossings), exit);
-      const uint32_t octant = crossed ^ backwards_;
-      if ((mask >> octant & 1U) != 0 && Descend(code.Child(octant), enter, next)) return true;
-      if (next >= exit) return false;
-      enter = next;
+      if (waiting == 0 || later[waiting - 1].enter >= reach_) return;
+      at = later[--waiting];
     }
   }
 
+  void Test(const PackedOctree::Group& group) {
+    PackedOctree::Lanes overlaps;
+    for (int i = 0; i < kPackWidth; ++i) {
+      const Vec3 a = (group.low[i] - origin_) * inverse_;
+      const Vec3 b = (group.high[i] - origin_) * inverse_;
+      overlaps[i] = std::min(MinComponent(Max(a, b)), reach_) - std::max(MaxComponent(Min(a, b)), ray_.start);
+    }
+    for (uint32_t mask = NotNegative(overlaps) & ((1U << group.packs) - 1); mask != 0; mask &= mask - 1) {
+      Test(octree_->packs[group.first_pack + std::countr_zero(mask)]);
+    }
+  }
+
+  // Neighbouring triangles get exactly opposite values for their shared edge, so no ray passes between them.
+  void Test(const PackedOctree::Pack& pack) {
+    PackedOctree::Points sides;
+    PackedOctree::Lanes inside;
+    for (int i = 0; i < kPackWidth; ++i) {
+      const Corners<Vec3> v = {pack.corners[0][i] - origin_, pack.corners[1][i] - origin_,
+                               pack.corners[2][i] - origin_};
+      const auto side = [&](Vec3 a, Vec3 b) { return Dot(Cross(a + b, b - a), ray_.direction); };
+      const Vec3 s{side(v[1], v[2]), side(v[2], v[0]), side(v[0], v[1])};
+      sides.Set(i, s);
+      inside[i] = s.x + s.y + s.z == 0 ? -1 : std::max(MinComponent(s), -MaxComponent(s));
+    }
+    for (uint32_t mask = NotNegative(inside); mask != 0; mask &= mask - 1) {
+      const int i = std::countr_zero(mask);
+      const Corners<Vec3> p = {pack.corners[0][i], pack.corners[1][i], pack.corners[2][i]};
+      const Vec3 normal = AreaNormal(p);
+      const float approach = Dot(normal, ray_.direction);
+      const float distance = Dot(normal, p[0] - origin_) / approach;
+      if (approach == 0 || distance < ray_.start || distance > reach_) continue;
+      const Vec3 weights = sides[i] / (sides.x[i] + sides.y[i] + sides.z[i]);
+      reach_ = take_(Hit{{pack.triangles[i], {weights.y, weights.z}}, distance, approach > 0});
+    }
+  }
+
+  static uint32_t NotNegative(const PackedOctree::Lanes& lanes) {
+    uint32_t mask = 0;
+    for (uint32_t i = 0; i < kPackWidth; ++i) mask |= lanes[i] >= 0 ? 1U << i : 0;
+    return mask;
+  }
+
   const Frame& frame_;
-  const Ray& ray_;
-  Visit visit_;
+  const Ray ray_;
+  Take take_;
+  float reach_;
   Vec3 inverse_;
   uint32_t backwards_ = 0;
-  const Octree* octree_ = nullptr;
-  Vec3 corner_;  // Of the current tile, from the ray's origin.
+  const PackedOctree* octree_ = nullptr;
+  Vec3 origin_;  // Of the ray, in the current tile.
 };
 
 }  // namespace
 
-OctreeScene::OctreeScene(const World& world, std::vector<Octree> octrees)
-    : world_(&world), octrees_(std::move(octrees)) {
-  std::erase_if(octrees_, [](const Octree& octree) { return octree.lists.empty(); });
-  std::ranges::sort(octrees_, {}, &Octree::cell);
-  for (const Octree& octree : octrees_) cells_.Add(octree.cell);
+OctreeScene::OctreeScene(const World& world, const std::vector<Octree>& octrees) : world_(&world) {
+  for (const Octree& octree : octrees) {
+    if (!octree.lists.empty()) cells_.Add(octrees_.emplace_back(world, octree).cell);
+  }
+  std::ranges::sort(octrees_, {}, &PackedOctree::cell);
 }
 
-const Octree* OctreeScene::At(Int3 cell) const {
-  const auto found = std::ranges::lower_bound(octrees_, cell, {}, &Octree::cell);
+const PackedOctree* OctreeScene::At(Int3 cell) const {
+  const auto found = std::ranges::lower_bound(octrees_, cell, {}, &PackedOctree::cell);
   return found != octrees_.end() && found->cell == cell ? &*found : nullptr;
 }
 
 Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
   ++rays_traced_;
   Hit nearest;
-  Walk(frame_, ray, [&](std::span<const uint32_t> triangles, float exit) {
-    for (const uint32_t triangle : triangles) {
-      const Hit hit = IntersectTriangle(frame_, ray, triangle);
-      if (hit.distance < nearest.distance &&
-          Stops(frame_.GetWorld(), hit.site, hit.back, accept, ray.viewer)) {
-        nearest = hit;
-      }
-    }
-    // A hit beyond this voxel may yet be beaten by a triangle of the next.
-    return nearest.distance <= exit;
+  Walk(frame_, ray, [&](const Hit& hit) {
+    if (Stops(frame_.GetWorld(), hit.site, hit.back, accept, ray.viewer)) nearest = hit;
+    return std::min(nearest.distance, ray.end);
   }).Through(*scene_);
   return nearest;
 }
@@ -123,13 +162,9 @@ Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
 Shadow OctreeRays::Occluded(const Ray& ray) {
   ++rays_traced_;
   Shadow darkest = Shadow::kClear;
-  Walk(frame_, ray, [&](std::span<const uint32_t> triangles, float) {
-    return std::ranges::any_of(triangles, [&](uint32_t triangle) {
-      if (const Hit hit = IntersectTriangle(frame_, ray, triangle)) {
-        darkest = std::max(darkest, ShadowOf(frame_.GetWorld(), hit.site, ray.viewer));
-      }
-      return darkest == Shadow::kBlocked;
-    });
+  Walk(frame_, ray, [&](const Hit& hit) {
+    darkest = std::max(darkest, ShadowOf(frame_.GetWorld(), hit.site, ray.viewer));
+    return darkest == Shadow::kBlocked ? -kInfinity : ray.end;
   }).Through(*scene_);
   return darkest;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "worker/rays/octree.h"
+#include "worker/rays/packed_octree.h"
 #include "worker/rays/ray.h"
 
 namespace bakefarm {
@@ -10,16 +10,16 @@ namespace bakefarm {
 // The octrees of all tiles. The world must outlive it.
 class OctreeScene {
  public:
-  OctreeScene(const World& world, std::vector<Octree> octrees);
+  OctreeScene(const World& world, const std::vector<Octree>& octrees);
 
   const World& GetWorld() const { return *world_; }
   const Bounds<int>& Cells() const { return cells_; }
   // Null where there is no geometry.
-  const Octree* At(Int3 cell) const;
+  const PackedOctree* At(Int3 cell) const;
 
  private:
   const World* world_;
-  std::vector<Octree> octrees_;  // In order of cell.
+  std::vector<PackedOctree> octrees_;  // In order of cell.
   Bounds<int> cells_;
 };
 

@@ -40,9 +40,11 @@ class Gatherer {
         shadows_(rays),
         sums_(sums),
         patches_(GuidePatches(pass.survey.flags)),
-        guides_(tallies.begin(), tallies.end()),
+        
         tallies_(tallies) {
+    std::ranges::transform(tallies, std::back_inserter(guides_), Guide::From);
     tallies_.resize(patches_.count);
+    guides_.resize(patches_.count);
   }
 
   // Texels take consecutive runs of one Sobol sequence, in Morton order. Any square of them is then
@@ -57,8 +59,7 @@ class Gatherer {
       const auto cell = static_cast<uint32_t>(sums_.IndexOf(texel));
       const TexelSquare square(rays_.GetFrame(), mapping_, pass_.survey.sites[texel]);
       const bool spread = jitter && pass_.survey.flags[texel].flat;
-      const Guide* guide =
-          patches_.of_texel[texel] < guides_.size() ? &guides_[patches_.of_texel[texel]] : nullptr;
+      const Guide* guide = GuideOf(texel);
       const Basis basis = Basis::About(square.center.normal);
       bounces_.Draw(seed, code * count, count, Dimension(0, Draw::kBounce), guide);
       for (uint32_t i = 0; i < count; ++i) {
@@ -85,6 +86,12 @@ class Gatherer {
     float weight;
     Rgb sampled_light{};
   };
+
+  const Guide* GuideOf(Int2 texel) const {
+    if (patches_.of_texel[texel] == kNone) return nullptr;
+    const std::optional<Guide>& guide = guides_[patches_.of_texel[texel]];
+    return guide ? &*guide : nullptr;
+  }
 
   void TraceSamples() {
     shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) { samples_[i].sampled_light += light * passed; });
@@ -145,7 +152,7 @@ class Gatherer {
   ShadowBatch<Rays> shadows_;
   BlockSums& sums_;
   Patches patches_;
-  std::vector<Guide> guides_;
+  std::vector<std::optional<Guide>> guides_;
   std::vector<GuideTally>& tallies_;
   FirstBounces bounces_;
   std::vector<Sample> samples_;
@@ -156,14 +163,15 @@ class Gatherer {
 
 // A block's part of the bounce cache: its light so far, smoothed.
 CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
-  Image light(sums.rect);
-  for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] = BouncingMean(survey, i, sums.cells[i]);
+  Grid<Rgba> light(sums.rect);  // Alpha is the share of texels that have samples.
+  for (size_t i = 0; i < light.cells.size(); ++i)
+    light.cells[i] = {BouncingMean(survey, i, sums.cells[i]), sums.cells[i].count > 0 ? 1.0F : 0.0F};
   BlurLinked(survey.flags, blur_radius, light);
   CacheBlock cache(sums.rect);
   for (size_t i = 0; i < cache.cells.size(); ++i) {
     const TexelFlags flags = survey.flags.cells[i];
-    if (flags.used && !flags.cut) {
-      cache.cells[i] = PackedRgb(light.cells[i] + BouncingKeyLight(survey, i));
+    if (flags.used && !flags.cut && light.cells[i].alpha > 0) {
+      cache.cells[i] = PackedRgb(light.cells[i].rgb / light.cells[i].alpha + BouncingKeyLight(survey, i));
     }
   }
   return cache;
@@ -171,41 +179,42 @@ CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_
 
 void Summarise(const Survey& survey, const BlockSums& sums, BlockLight& light) {
   constexpr size_t kLevelStride = 17;
+  constexpr float kLeastNoise = 1e-3F;
+  BlockLight::Summary& summary = light.summary;
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     const TexelSums& texel = sums.cells[i];
     if (texel.count == 0) continue;
     const Rgb key_light = survey.key_light.cells[i].Value();
     const Rgb total = texel.Mean() + key_light;
-    ++light.summary.texels;
-    light.summary.samples += texel.count;
-    light.summary.noise += texel.Noise(key_light);
-    light.summary.brightest = std::max(light.summary.brightest, MaxComponent(total));
+    const float noise = texel.Noise(key_light);
+    summary += {.texels = 1, .samples = texel.count, .noise = noise, .brightest = MaxComponent(total)};
+    if (noise > kLeastNoise)
+      summary += {.noisy_texels = 1,
+                  .sky_shares = (Brightness(texel.direct) - texel.aimed) /
+                                (Brightness(texel.direct + texel.indirect) + 1e-30F)};
     if (i % kLevelStride == 0 && !IsBlack(total)) light.levels.push_back(Brightness(total));
   }
 }
 
 }  // namespace
 
-BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
-                  uint64_t& rays_traced) {
+BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass, uint64_t& rays_traced) {
   const Survey& survey = pass.survey;
-  BlockSums sums =
-      pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
-  const SampleCounts counts = pass.uniform_samples > 0 ? UniformCounts(survey.flags, pass.uniform_samples)
-                                                       : PlanSamples(survey, sums, pass.goal);
+  BlockSums sums = pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
+  BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
+  const SampleCounts counts = pass.uniform_samples > 0 ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
+                                                       : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
+    light.summary.new_samples += static_cast<float>(counts.cells[i]);
   }
 
-  BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
   if (pass.guided) light.guides = pass.earlier.guides;
-  light.summary.rays =
-      scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
-        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
-        return rays.RaysTraced();
-      });
-  std::ranges::transform(sums.cells, light.sums.cells.begin(),
-                         [](const TexelSums& texel) { return PackedSums(texel); });
+  light.summary.rays = scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
+    Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
+    return static_cast<float>(rays.RaysTraced());
+  });
+  std::ranges::transform(sums.cells, light.sums.cells.begin(), [](const TexelSums& texel) { return PackedSums(texel); });
   if (pass.cache_blur_texels > 0) light.cache = MakeCacheBlock(survey, sums, pass.cache_blur_texels);
   Summarise(survey, sums, light);
   return light;

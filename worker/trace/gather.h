@@ -21,6 +21,7 @@ struct GatherPass {
   BlockLight earlier;                    // May be empty.
   float earlier_weight = 1;
   bool guided = false;
+  bool sparse = false;
   int cache_blur_texels = 0;
 };
 

@@ -10,6 +10,18 @@ constexpr float kUniformShare = 0.2F;
 
 }  // namespace
 
+std::optional<Guide> Guide::From(const GuideTally& tally) {
+  constexpr double kLeastGain = 1.25;  // In the mean square of the samples, were the guide ideal.
+  double roots = 0;
+  double squares = 0;
+  for (const double sum : tally) {
+    roots += std::sqrt(sum);
+    squares += sum;
+  }
+  if (squares * static_cast<double>(tally.size()) <= kLeastGain * Square(roots)) return std::nullopt;
+  return Guide(tally);
+}
+
 // The best density follows the root of the mean square. Each bin borrows from its neighbours, as a
 // small light may have been found in only one of them, and a share stays uniform for what was missed.
 Guide::Guide(const GuideTally& tally) {

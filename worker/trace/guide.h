@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "common/atlas/patches.h"
@@ -25,7 +26,8 @@ class Guide {
     return static_cast<int>(u.y * kGuideSide) * kGuideSide + static_cast<int>(u.x * kGuideSide);
   }
 
-  explicit Guide(const GuideTally& tally);
+  // None if the light is so even that a guide would add more noise than it took away.
+  static std::optional<Guide> From(const GuideTally& tally);
 
   Sample Warp(Vec2 u) const {
     const auto [row, row_share] = Choose(rows_, u.y);
@@ -36,6 +38,8 @@ class Guide {
 
  private:
   using Cdf = std::array<float, kGuideSide + 1>;
+
+  explicit Guide(const GuideTally& tally);
 
   // Returns a bin and its probability, and rescales `u` to its place within the bin.
   static std::pair<int, float> Choose(const Cdf& cdf, float& u) {

@@ -21,7 +21,8 @@ struct Pool {
   float sensitivity = 0;  // Turns an error into a relative one.
 };
 
-uint16_t MoreSamples(const Pool& pool, const SampleGoal& goal) {
+// For each texel, in all.
+float WantedSamples(const Pool& pool, const SampleGoal& goal) {
   const float variance = pool.mean_square / pool.texels - Square(pool.mean / pool.texels);
   if (variance <= 0) return 0;
   const float spread = std::sqrt(variance) * pool.sensitivity / pool.texels;
@@ -30,10 +31,11 @@ uint16_t MoreSamples(const Pool& pool, const SampleGoal& goal) {
   // A small chart gives the denoiser fewer texels to average.
   wanted *= std::pow(Square(kSmoothingSide) * pool.texels / pool.support, 0.2F);
   // Sampling a light costs a second ray, so the same gain for each ray comes sooner.
-  wanted *= 1 - 0.55F * pool.aimed / pool.mean;
+  return wanted * (1 - 0.55F * pool.aimed / pool.mean);
+}
 
-  const float taken = pool.taken / pool.texels;
-  const float missing = std::min(wanted, goal.most_samples) - taken;
+uint16_t MoreSamples(float wanted, float taken) {
+  const float missing = wanted - taken;
   if (!(missing > 0.4F * taken)) return 0;
   return std::min(std::bit_floor(static_cast<uint32_t>(missing * std::numbers::sqrt2_v<float>)),
                   kMostInOnePass);
@@ -41,13 +43,13 @@ uint16_t MoreSamples(const Pool& pool, const SampleGoal& goal) {
 
 }  // namespace
 
-SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count) {
+SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool sparse) {
   SampleCounts counts(flags.rect);
-  std::ranges::transform(flags.cells, counts.cells.begin(), [&](TexelFlags f) { return f.used ? count : 0; });
+  flags.rect.ForEach([&](Int2 p) { counts[p] = flags[p].used && (!sparse || (p.x % 2 == 0 && p.y % 2 == 0)) ? count : 0; });
   return counts;
 }
 
-SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal) {
+SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal, float& wanted) {
   const Patches patches(survey.flags, kPatchSide, 1);
   const Grid<float> support = LinkedSupport(survey.flags, kSmoothingSide);
   std::vector<Pool> pools(patches.count);
@@ -73,7 +75,11 @@ SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const Samp
   });
 
   std::vector<uint16_t> more(pools.size());
-  std::ranges::transform(pools, more.begin(), [&](const Pool& pool) { return MoreSamples(pool, goal); });
+  std::ranges::transform(pools, more.begin(), [&](const Pool& pool) {
+    const float each = WantedSamples(pool, goal);
+    wanted += each * pool.texels;
+    return MoreSamples(std::min(each, goal.most_samples), pool.taken / pool.texels);
+  });
   SampleCounts counts(sums.rect);
   for_each_texel([&](size_t i, uint32_t patch) { counts.cells[i] = more[patch]; });
   return counts;

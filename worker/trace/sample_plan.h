@@ -13,10 +13,11 @@ struct SampleGoal {
   float darkness = 0;
 };
 
-SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count);
+SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool sparse);
 
 // The samples that each texel still needs, judged by the error measured over its patch. A texel stops
-// when one more sample would take less than a fixed amount off its relative error.
-SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal);
+// when one more sample would take less than a fixed amount off its relative error. Adds to `wanted` how many
+// that is in all, before the goal's most is applied.
+SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal, float& wanted);
 
 }  // namespace bakefarm

@@ -1,0 +1,115 @@
+#include "worker/finish/band_filter.h"
+
+#include "common/atlas/linked_blur.h"
+#include "common/math/wide.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr int kLevels = 4;  // The widest blur reaches 15 texels each way.
+// The share of white noise's power that falls in a level's band, along one axis. The last is what is left.
+constexpr std::array<float, kLevels + 1> kNoiseShares = {0.375F, 0.0781F, 0.0322F, 0.0153F, 0.0417F};
+// Neighbours share one stratified sequence, so each level has this much less noise than if it were white.
+constexpr float kStratification = 0.85F;
+// A band's power is estimated from few values, so it must beat the noise's several times over.
+constexpr float kMargin = 3.5F;
+
+using Light = float __attribute__((vector_size(16)));  // Red, green, blue, and the variance of their mean.
+using Powers = float __attribute__((vector_size(8)));  // Of a band, and of the noise that is expected in it.
+
+// Blurs by 1, 2, 1 along one axis, with taps 2^level apart that are mirrored at the ends of a linked run.
+class AxisBlur {
+ public:
+  AxisBlur(const Grid<TexelFlags>& flags, bool down) {
+    for (auto& taps : taps_) taps.resize(flags.cells.size());
+    ForEachLinkedRun(flags, down, [&](size_t first, size_t stride, int length) {
+      for (int level = 0; level < kLevels; ++level) {
+        const auto tap = [&](int index) {
+          return static_cast<uint32_t>(first + Mirrored(index, length) * stride);
+        };
+        const auto step = static_cast<int>(1U << static_cast<unsigned>(level));
+        for (int i = 0; i < length; ++i) taps_[level][first + i * stride] = {tap(i - step), tap(i + step)};
+      }
+    });
+  }
+
+  template <typename T>
+  void Apply(int level, const std::vector<T>& from, std::vector<T>& to) const {
+    const std::array<uint32_t, 2>* taps = taps_[std::min(level, kLevels - 1)].data();
+    for (size_t i = 0; i < from.size(); ++i)
+      to[i] = (from[taps[i][0]] + from[taps[i][1]]) * 0.25F + from[i] * 0.5F;
+  }
+
+ private:
+  std::array<std::vector<std::array<uint32_t, 2>>, kLevels> taps_;
+};
+
+class BandFilter {
+ public:
+  explicit BandFilter(const Grid<TexelFlags>& flags)
+      : across_(flags, false),
+        down_(flags, true),
+        powers_(flags.cells.size()),
+        spare_(powers_),
+        total_(powers_.size()) {}
+
+  BAKEFARM_WIDE std::vector<Light> Run(std::vector<Light> rest) && {
+    std::vector<Light> column(rest.size());
+    std::vector<Light> band(rest.size());
+    for (int x = 0; x <= kLevels; ++x) {
+      Split(across_, x, rest, column);
+      for (int y = 0; y <= kLevels; ++y) {
+        Split(down_, y, column, band);
+        Keep(band, x, y);
+      }
+    }
+    return std::move(total_);
+  }
+
+ private:
+  // Moves a level's detail from `rest` into `band`. Both get the blurred variance.
+  static void Split(const AxisBlur& blur, int level, std::vector<Light>& rest, std::vector<Light>& band) {
+    if (level < kLevels) {
+      blur.Apply(level, rest, band);
+      for (size_t i = 0; i < rest.size(); ++i)
+        rest[i] = rest[i] * Light{1, 1, 1, 0} - band[i] * Light{1, 1, 1, -1};
+    }
+    std::swap(rest, band);
+  }
+
+  void Keep(const std::vector<Light>& band, int x, int y) {
+    const bool is_base = x == kLevels && y == kLevels;
+    const float noise = is_base ? 0
+                                : kMargin * kNoiseShares[x] * kNoiseShares[y] *
+                                      std::pow(kStratification, static_cast<float>(x + y));
+    for (size_t i = 0; i < band.size(); ++i) {
+      powers_[i] = Powers{Square(Brightness({band[i][0], band[i][1], band[i][2]})), band[i][3] * noise};
+    }
+    for (int wider = 0; wider < 2; ++wider) {
+      across_.Apply(x + wider, powers_, spare_);
+      down_.Apply(y + wider, spare_, powers_);
+    }
+    for (size_t i = 0; i < band.size(); ++i)
+      total_[i] += band[i] * std::max(0.0F, 1 - powers_[i][1] / (powers_[i][0] + 1e-37F));
+  }
+
+  AxisBlur across_, down_;
+  std::vector<Powers> powers_, spare_;
+  std::vector<Light> total_;
+};
+
+}  // namespace
+
+Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums) {
+  std::vector<Light> light(sums.cells.size());
+  std::ranges::transform(sums.cells, light.begin(), [](const TexelSums& texel) {
+    const Rgb mean = texel.Mean();
+    return Light{mean.x, mean.y, mean.z, texel.VarianceOfMean()};
+  });
+  Image filtered(sums.rect);
+  std::ranges::transform(BandFilter(flags).Run(std::move(light)), filtered.cells.begin(),
+                         [](Light l) { return Max(Rgb{l[0], l[1], l[2]}, {}); });
+  return filtered;
+}
+
+}  // namespace bakefarm
