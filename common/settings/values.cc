@@ -26,8 +26,9 @@ uint64_t ParseSize(std::string_view text) {
   double value = 0;
   const bool parsed = absl::SimpleAtod(number, &value);
   value *= std::pow(1024.0, static_cast<double>(prefix + 1));
-  if (!parsed || !(value >= 0 && value <= 0x1p62))
+  if (!parsed || !(value >= 0 && value <= 0x1p62)) {
     throw InputError("\"{}\" is not a size, such as 2GiB", text);
+  }
   return static_cast<uint64_t>(value);
 }
 

@@ -40,8 +40,9 @@ std::vector<bool> MeshesToKeep(const Document& document, const ImportedScene& im
 // Returns the first.
 uint32_t AddPartNodes(Json& json, uint32_t parent, size_t count) {
   std::vector<Json> parts(count);
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
     parts[i]["name"] = fmt::format("{}_part{}", json["nodes"][parent].value("name", "node"), i);
+  }
   return MoveMeshToChildren(json, parent, std::move(parts));
 }
 

@@ -166,8 +166,9 @@ class Importer {
     placed.instance.mesh = mesh.index;
     if (mesh.index == kNone) return;
     if (node["skin"]) to_world = {};
-    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high})
+    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high}) {
       CheckReach(node, to_world.Point(corner.As<double>()));
+    }
     placed.tile = result_.scene.grid.TileAt(to_world.Point(mesh.bounds.Center().As<double>()));
   }
 
@@ -175,8 +176,9 @@ class Importer {
     const uint32_t index = node["mesh"].IndexInto(root_["meshes"]);
     const uint32_t skin = node["skin"] ? node["skin"].IndexInto(root_["skins"]) : kNone;
     std::vector<double> weights;
-    for (const Element& weight : (node["weights"] ? node : root_["meshes"].At(index))["weights"].Items())
+    for (const Element& weight : (node["weights"] ? node : root_["meshes"].At(index))["weights"].Items()) {
       weights.push_back(weight.Number());
+    }
     const auto [entry, added] = known_meshes_.try_emplace({index, skin, weights}, kNone);
     KnownMesh& known = entry->second;
     if (!added) return known;
@@ -195,8 +197,9 @@ class Importer {
     std::erase_if(placed_, [](const Placed& placed) { return placed.instance.mesh == kNone; });
     // With no lightmap to shade, nothing bears on the bake.
     if (std::ranges::none_of(placed_,
-                             [](const Placed& placed) { return placed.instance.traits.IsLightmapped(); }))
+                             [](const Placed& placed) { return placed.instance.traits.IsLightmapped(); })) {
       return;
+    }
     std::ranges::stable_sort(placed_, {}, &Placed::tile);
     Scene& scene = result_.scene;
     for (Placed& placed : placed_) {

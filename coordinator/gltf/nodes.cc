@@ -39,8 +39,9 @@ void CheckReach(const Element& node, DVec3 point) {
 
 uint32_t ChooseScene(const Element& root, const std::string& wanted) {
   const Element scenes = root["scenes"];
-  if (scenes.Count() == 0 && root["nodes"].Count() > 0)
+  if (scenes.Count() == 0 && root["nodes"].Count() > 0) {
     scenes.Fail("is missing, so no node is part of a scene");
+  }
   if (wanted.empty()) return root["scene"] ? root["scene"].IndexInto(scenes) : 0;
   std::vector<std::string> choices;
   for (uint32_t index = 0; index < scenes.Count(); ++index) {

@@ -38,16 +38,18 @@ std::vector<Transform> JointTransforms(const Document& document, const Element& 
                                        std::span<const Transform> to_world) {
   const Element root = document.Root();
   std::vector<Transform> joints;
-  for (const Element& joint : skin["joints"].Items())
+  for (const Element& joint : skin["joints"].Items()) {
     joints.push_back(to_world[joint.IndexInto(root["nodes"])]);
+  }
   const Element reference = skin["inverseBindMatrices"];
   if (!reference) return joints;
   const Accessor& binds = document.accessors[reference.IndexInto(root["accessors"])];
   if (binds.type != "MAT4" || binds.component != Component::kFloat || binds.Count() < joints.size()) {
     reference.Fail("must name a MAT4 of floats for each joint");
   }
-  for (size_t i = 0; i < joints.size(); ++i)
+  for (size_t i = 0; i < joints.size(); ++i) {
     joints[i] = joints[i] * FromColumns(Decode<std::array<float, 16>>(binds.BytesOf(i)));
+  }
   return joints;
 }
 
@@ -63,8 +65,9 @@ void ApplyMorphs(const Document& document, std::span<const double> weights, cons
           for (const uint32_t vertex : vertices) {
             const Accessor::Value offset = offsets.Get(source.source_vertex[vertex]);
             onto[vertex] += (DVec3{offset[0], offset[1], offset[2]} * weight).As<float>();
-            if (!IsFinite(onto[vertex]))
+            if (!IsFinite(onto[vertex])) {
               reference.Fail("is not a finite number at vertex {}", source.source_vertex[vertex]);
+            }
           }
         };
         for (size_t target = 0; target < weights.size(); ++target) {
@@ -97,8 +100,9 @@ void ApplySkin(const Document& document, const Element& skin, std::span<const Tr
             }
             const Transform& moved = joints[static_cast<size_t>(joint)];
             positions[vertex] += moved.Point(mesh.positions[vertex].As<double>()) * weight;
-            if (!normals.empty())
+            if (!normals.empty()) {
               normals[vertex] += moved.Normal(mesh.normals[vertex]) * static_cast<float>(weight);
+            }
           }
         }
       });

@@ -27,8 +27,9 @@ void ReadPunctual(const Element& light, LampDraft& draft) {
   draft.color = light["color"].Color(1);
   draft.intensity = light["intensity"].Within(0, kBrightestLamp, 1);
   // glTF forbids a range of 0, but exporters write it for "none".
-  if (const float range = light["range"].Within(0, std::numeric_limits<float>::max(), 0); range > 0)
+  if (const float range = light["range"].Within(0, std::numeric_limits<float>::max(), 0); range > 0) {
     lamp.range_m = range;
+  }
   const std::string type = light["type"].Text();
   if (type == "directional") {
     lamp.kind = LampKind::kSun;
@@ -107,16 +108,18 @@ void Describe(const v1::Object& object, LampDraft& draft) {
   CheckKeysSuit(lamp.kind, object, has_profile);
   SetSize(object, lamp);
   if (object.position_size() > 0) lamp.position = ThreeNumbers("position", object.position());
-  if (object.direction_size() > 0)
+  if (object.direction_size() > 0) {
     lamp.Aim(Normalize(ThreeNumbers("direction", object.direction())).As<float>());
+  }
   if ((lamp.kind != LampKind::kPoint || has_profile) && !(Length(lamp.direction) > 0)) {
     throw InputError("has no direction, as its scale or direction is 0");
   }
   if (object.has_color()) {
     const std::optional<Rgb> color = ParseColor(object.color());
-    if (!color || MaxComponent(*color) > 1e6F)
+    if (!color || MaxComponent(*color) > 1e6F) {
       throw InputError("has the color \"{}\", which is not three numbers from 0 to a million",
                        object.color());
+    }
     draft.color = *color;
   }
   if (has_profile) draft.intensity.reset();
@@ -167,8 +170,9 @@ void AddNodeLamp(const Element& root, const Element& node, const Transform& to_w
   Lamp& lamp = draft.lamp;
   lamp.Aim(gltf::Forward(to_world));
   const DVec3 forward = lamp.direction.As<double>();
-  if (const DVec3 right = Cross(Cross(forward, to_world.x), forward); std::isnormal(Length(right)))
+  if (const DVec3 right = Cross(Cross(forward, to_world.x), forward); std::isnormal(Length(right))) {
     lamp.right = Normalize(right).As<float>();
+  }
 
   // A punctual light beside a profile is for programs that do not read profiles.
   if (const Element use = node.Extension("EXT_lights_ies")) {

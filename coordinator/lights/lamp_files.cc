@@ -42,15 +42,17 @@ std::string ProfileText(FileSource& files, const fs::path& folder, const gltf::D
   if (!light["uri"]) {
     const auto view =
         document.other_views.find(light["bufferView"].IndexInto(document.Root()["bufferViews"]));
-    if (view == document.other_views.end())
+    if (view == document.other_views.end()) {
       light["bufferView"].Fail("must name a view of its own, and EXT_lights_ies be in extensionsUsed");
+    }
     return view->second;
   }
   const std::string uri = light["uri"].Text();
   std::string text;
   if (uri.starts_with("data:")) {
-    if (!absl::Base64Unescape(std::string_view(uri).substr(uri.find(',') + 1), &text))
+    if (!absl::Base64Unescape(std::string_view(uri).substr(uri.find(',') + 1), &text)) {
       light["uri"].Fail("is not valid base64");
+    }
     return text;
   }
   const fs::path name = SideFile(folder, Unescape(uri));

@@ -89,8 +89,9 @@ NodeSettings ObjectResolver::Resolve(const v1::Object& inherited, const Node& no
   for (Rule& rule : rules_) {
     const std::string& pattern = rule.values.name();
     if (!MatchesPattern(pattern, name) &&
-        !(pattern.find('/') != std::string::npos && MatchesPattern(pattern, node.id)))
+        !(pattern.find('/') != std::string::npos && MatchesPattern(pattern, node.id))) {
       continue;
+    }
     Overlay(rule.values, resolved.from_user);
     rule.matched = true;
     rule.matched_light =
@@ -98,8 +99,9 @@ NodeSettings ObjectResolver::Resolve(const v1::Object& inherited, const Node& no
   }
   Overlay(resolved.from_user, own);
   Overlay(own, resolved.values);
-  if (extras_describe_light && !node.has_light && !resolved.values.has_type())
+  if (extras_describe_light && !node.has_light && !resolved.values.has_type()) {
     not_lights_.emplace_back(node.id);
+  }
 
   // Or else each child of a lamp would be another.
   for (const schema::Field* field : GivenFields(own)) {

@@ -58,8 +58,9 @@ TEST(Ies, EveryWayOfSavingItGivesTheSameProfile) {
 
 TEST(Ies, DamageIsRefused) {
   const std::string clean = IesText(1, {0, 90}, {0, 45, 90}, SumOfAngles);
-  for (size_t size = 0; size <= clean.rfind(' '); ++size)
+  for (size_t size = 0; size <= clean.rfind(' '); ++size) {
     EXPECT_THROW(ParseIes(clean.substr(0, size)), InputError) << size;
+  }
   EXPECT_THROW(ParseIes(IesText(1, {90, 0}, {0}, SumOfAngles)), InputError);
   EXPECT_THROW(ParseIes(IesText(4, {0}, {0}, SumOfAngles)), InputError);
   EXPECT_THROW(ParseIes(IesText(1, {0}, {0}, [](float, float) { return NAN; })), InputError);

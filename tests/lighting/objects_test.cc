@@ -43,8 +43,9 @@ class Objects : public LitFloor {
   std::map<std::string, Traits> LoadTraits(const std::string& toml = "") const {
     const ImportedScene imported = Load(toml).imported;
     std::map<std::string, Traits> traits;
-    for (size_t i = 0; i < imported.instances.size(); ++i)
+    for (size_t i = 0; i < imported.instances.size(); ++i) {
       traits[imported.instances[i].id] = imported.scene.instances[i].traits;
+    }
     return traits;
   }
 };

@@ -46,8 +46,9 @@ TEST_F(Skies, AnImagesSunTurnsWithItAndCastsACleanShadow) {
     return Rgb::All(2 * (0.1F * (1 - roof) + (p.z > 0 && p.z < 0.5F ? 0 : sunlight)));
   };
   for (const float z : {-1.5F, -0.09F, 0.09F, 0.25F, 0.41F, 0.59F}) {
-    for (const float x : {-1.0F, 0.0F, 1.0F})
+    for (const float x : {-1.0F, 0.0F, 1.0F}) {
       EXPECT_NEAR(LightAt({x, 0, z}).x / expected({x, 0, z}).x, 1, 0.01) << z;
+    }
   }
 }
 

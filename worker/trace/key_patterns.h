@@ -34,8 +34,9 @@ inline constexpr std::array<KeyPoint, 128> kSoftPattern = [] {
   constexpr size_t kCount = 128;
   std::array<KeyPoint, kCount> points = Lattice<kCount>(24, 49);
   const std::array<KeyPoint, kCount> on_lamp = Lattice<kCount>(19, 39);
-  for (size_t i = 0; i < kCount; ++i)
+  for (size_t i = 0; i < kCount; ++i) {
     points[i].on_lamp = on_lamp[(11 * i + 5) % kCount].offset + Vec2{0.5F, 0.5F};
+  }
   return points;
 }();
 

@@ -46,8 +46,9 @@ struct Bounce {
 inline Bounce BounceAlong(const ShadingPoint& point, const Basis& about_normal, Vec3 local) {
   const Vec3 direction = about_normal.ToWorld(local);
   const float height = Dot(direction, point.geometric);
-  if (height > 0)
+  if (height > 0) {
     return {point.position, direction, point.normal, CosineHemispherePdf(local.z), point.triangle};
+  }
   return {point.position, direction - point.geometric * (2 * height), point.normal, 0, point.triangle};
 }
 
