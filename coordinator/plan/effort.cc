@@ -16,8 +16,8 @@ constexpr float kSmallAtlasTexels = 150'000;
 
 // Bounced light is smooth, so a filter can average it far and wide. Light that bounces find straight from the
 // sky has contact shadows a texel across, which take more rays and a finer filter.
-constexpr float kRaysForBouncedLight = 16;
-constexpr float kRaysForSkyLight = 64;
+constexpr float kRaysForBouncedLight = 24;
+constexpr float kRaysForSkyLight = 60;
 constexpr float kSkyShareWorthTheNetwork = 0.4F;
 
 float SkyShare(const BlockLight::Summary& light) {
@@ -41,7 +41,7 @@ bool StartsSparse(v1::Quality quality, uint64_t texels) { return quality == v1::
 
 uint32_t MoreWholePaths(double rays) {
   const uint32_t paths = std::bit_floor(static_cast<uint32_t>(std::min(kLeastCacheRays / (rays + 1), 16.0)));
-  return paths > 1 ? paths : 0;
+  return paths >= 4 ? paths : 0;
 }
 
 float GoalScale(const BlockLight::Summary& first_goal) {

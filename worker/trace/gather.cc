@@ -161,17 +161,26 @@ class Gatherer {
   std::vector<Hit> hits_;
 };
 
-// A block's part of the bounce cache: its light so far, smoothed.
+// A block's part of the bounce cache: its light so far, smoothed. What lamps gave directly is left sharp once
+// it has a few samples, or it would spread into the shadow of whatever stands close by, and light its underside.
 CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
-  Grid<Rgba> light(sums.rect);  // Alpha is the share of texels that have samples.
-  for (size_t i = 0; i < light.cells.size(); ++i)
-    light.cells[i] = {BouncingMean(survey, i, sums.cells[i]), sums.cells[i].count > 0 ? 1.0F : 0.0F};
-  BlurLinked(survey.flags, blur_radius, light);
+  constexpr float kSamplesToStaySharp = 4;
+  Image sharp(sums.rect);
+  Grid<Rgba> smooth(sums.rect, {{}, 0});  // Alpha is the share of texels that have samples.
+  for (size_t i = 0; i < sums.cells.size(); ++i) {
+    const TexelSums& texel = sums.cells[i];
+    if (texel.count == 0) continue;
+    const float aimed_share = texel.count < kSamplesToStaySharp ? 0 : texel.aimed / (Brightness(texel.direct + texel.indirect) + 1e-30F);
+    const Rgb mean = BouncingMean(survey, i, texel);
+    sharp.cells[i] = mean * aimed_share;
+    smooth.cells[i] = {mean - sharp.cells[i], 1};
+  }
+  BlurLinked(survey.flags, blur_radius, smooth);
   CacheBlock cache(sums.rect);
   for (size_t i = 0; i < cache.cells.size(); ++i) {
     const TexelFlags flags = survey.flags.cells[i];
-    if (flags.used && !flags.cut && light.cells[i].alpha > 0) {
-      cache.cells[i] = PackedRgb(light.cells[i].rgb / light.cells[i].alpha + BouncingKeyLight(survey, i));
+    if (flags.used && !flags.cut && smooth.cells[i].alpha > 0) {
+      cache.cells[i] = PackedRgb(smooth.cells[i].rgb / smooth.cells[i].alpha + sharp.cells[i] + BouncingKeyLight(survey, i));
     }
   }
   return cache;
