@@ -20,7 +20,6 @@ dependencies:
   # What the tests and `./dev farm` run beside bakefarm
   - grpcurl=1.9
   - kubernetes-helm=4.2
-  - prometheus=2.34
   - redis-server=8.8
   # Libraries
   - assimp=6.0
