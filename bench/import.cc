@@ -33,14 +33,18 @@ gltf::Json AddPatch(Vec3 origin, gltf::Document& document) {
   const auto add = [&]<typename T>(const std::vector<T>& values, const char* type) {
     return document.AddAccessor(gltf::Accessor::Of<T>(values, gltf::Component::kFloat, type));
   };
-  return {{"attributes", {{"POSITION", add(positions, "VEC3")}, {"NORMAL", add(normals, "VEC3")}, {"TEXCOORD_0", add(uvs, "VEC2")}}},
+  return {{"attributes",
+           {{"POSITION", add(positions, "VEC3")},
+            {"NORMAL", add(normals, "VEC3")},
+            {"TEXCOORD_0", add(uvs, "VEC2")}}},
           {"indices", document.AddAccessor(gltf::Accessor::OfIndices(corners))}};
 }
 
 void WriteHills(const std::string& file, double megabytes) {
   gltf::Document document{.json = {{"asset", {{"version", "2.0"}}}}};
   for (int i = 0; i < megabytes / kPatchMegabytes; ++i) {
-    document.json["meshes"][i]["primitives"][0] = AddPatch(Int3{i / 12, 0, i % 12}.As<float>() * (kPatchSide - 1), document);
+    document.json["meshes"][i]["primitives"][0] =
+        AddPatch(Int3{i / 12, 0, i % 12}.As<float>() * (kPatchSide - 1), document);
     document.json["nodes"][i]["mesh"] = i;
     document.json["scenes"][0]["nodes"][i] = i;
   }
@@ -54,7 +58,8 @@ void TimeOurs(const std::string& file) {
   const Time done = Now();
   Findings findings;
   CheckGeometry(loaded.imported, {}, findings);
-  fmt::print("bakefarm {:.3f} s for {} triangles, of which findings {:.3f} s\n", Seconds(done - begun), loaded.report.triangles(), Seconds(Now() - done));
+  fmt::print("bakefarm {:.3f} s for {} triangles, of which findings {:.3f} s\n", Seconds(done - begun),
+             loaded.report.triangles(), Seconds(Now() - done));
 }
 
 void TimeAssimp(const std::string& file) {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <atomic>
-#include <thread>
 #include <iostream>
+#include <thread>
 
 #include "common/sampling/sobol.h"
 #include "common/system/process.h"
@@ -55,7 +55,8 @@ Run Trace(const TracedScene& scene, const std::vector<Ray>& rays) {
     const auto work = [&](auto& tracer) {
       FlushDenormalsToZero();
       for (uint32_t first = 0; (first = next.fetch_add(kRunLength)) < kRays;) {
-        tracer.Intersect(std::span(rays).subspan(first, kRunLength), std::span(run.hits).subspan(first, kRunLength));
+        tracer.Intersect(std::span(rays).subspan(first, kRunLength),
+                         std::span(run.hits).subspan(first, kRunLength));
       }
       return 0;
     };
@@ -110,7 +111,8 @@ void Compare(const std::filesystem::path& file) {
 int main(int argc, char** argv) {
   try {
     const bool bare = argc > 1 && std::string_view(argv[1]) == "--bare";
-    for (const char* file : std::span(argv, argc).subspan(bare ? 2 : 1)) (bare ? bakefarm::PrintBareRate : bakefarm::Compare)(file);
+    for (const char* file : std::span(argv, argc).subspan(bare ? 2 : 1))
+      (bare ? bakefarm::PrintBareRate : bakefarm::Compare)(file);
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -37,11 +37,17 @@ def terrain(triangles: int) -> Any:
 
     side = round((triangles / 2) ** 0.5) + 1
     x, z = np.meshgrid(*[np.linspace(-100, 100, side)] * 2, indexing="ij")
-    points = np.stack([x, 6 * np.sin(x / 9) * np.cos(z / 13) + np.sin(x + 2 * z) / 3, z], axis=-1).reshape(-1, 3)
+    points = np.stack([x, 6 * np.sin(x / 9) * np.cos(z / 13) + np.sin(x + 2 * z) / 3, z], axis=-1).reshape(
+        -1, 3
+    )
     first = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
     scene = author.Scene()
     corners = scene.accessor((first + [0, 1, side + 1, 0, side + 1, side]).ravel(), indices=True)
-    primitive = {"attributes": {"POSITION": scene.accessor(points)}, "indices": corners, "material": scene.material(0.4)}
+    primitive = {
+        "attributes": {"POSITION": scene.accessor(points)},
+        "indices": corners,
+        "material": scene.material(0.4),
+    }
     scene.node(mesh=scene.add("meshes", {"primitives": [primitive]}))
     return scene
 
@@ -57,16 +63,30 @@ def main(yardstick: str) -> None:
                 run = bake(folder / "scene.glb", folder / f"{count}", "--texel-size", "0.15")
                 first_noise = first_noise or run.stats["noise"]
                 extra = run.total("seconds", STAGES["gather"]) * ((run.stats["noise"] / first_noise) ** 2 - 1)
-                rows.append({"lights": f"{count:,} {kind}", "seconds": f"{run.seconds:.2f}", "noise": f"{run.stats['noise']:.1%}",
-                             "at equal error": f"{run.seconds + extra:.2f}"})
+                rows.append(
+                    {
+                        "lights": f"{count:,} {kind}",
+                        "seconds": f"{run.seconds:.2f}",
+                        "noise": f"{run.stats['noise']:.1%}",
+                        "at equal error": f"{run.seconds + extra:.2f}",
+                    }
+                )
         print_table(rows)
 
         rows = []
         for count in (50_000, 500_000, 5_000_000):
             terrain(count).save(folder / "scene.glb")
             run = bake(folder / "scene.glb", folder / f"{count}", "--texel-size", "1", "--quality", "preview")
-            row = {"triangles": f"{count:,}"} | {stage: f"{run.total('seconds', (stage,)):.2f}" for stage in STAGES["layout"]}
-            rows.append(row | {"whole preview": f"{run.seconds:.2f}", "peak MiB": str(run.stats["peak_memory_bytes"] >> 20)})
+            row = {"triangles": f"{count:,}"} | {
+                stage: f"{run.total('seconds', (stage,)):.2f}" for stage in STAGES["layout"]
+            }
+            rows.append(
+                row
+                | {
+                    "whole preview": f"{run.seconds:.2f}",
+                    "peak MiB": str(run.stats["peak_memory_bytes"] >> 20),
+                }
+            )
         print_table(rows)
 
 

@@ -76,14 +76,23 @@ def untuned_scenes(folder: Path) -> dict[str, tuple[Path, list[str]]]:
 def stage_row(run: Run, scene: Path) -> dict[str, str]:
     rate = run.total("rays", STAGES["gather"]) / run.total("seconds", STAGES["gather"]) / 1e6
     bare = float(subprocess.check_output([ROOT / "build/bin/bench_rays", "--bare", scene]))
-    row = {"megatexels": f"{run.stats['texels'] / 1e6:.2f}", "samples": f"{run.stats['samples_per_texel']:.0f}"}
+    row = {
+        "megatexels": f"{run.stats['texels'] / 1e6:.2f}",
+        "samples": f"{run.stats['samples_per_texel']:.0f}",
+    }
     row |= {stage: f"{run.total('seconds', names):.2f}" for stage, names in STAGES.items()}
-    row |= {"gather Mrays/s": f"{rate:.1f}", "of bare Embree": f"{rate / bare:.0%}", "busy cores": f"{run.busy_cores:.2f}"}
+    row |= {
+        "gather Mrays/s": f"{rate:.1f}",
+        "of bare Embree": f"{rate / bare:.0%}",
+        "busy cores": f"{run.busy_cores:.2f}",
+    }
     return row | {"peak MiB": str(run.stats["peak_memory_bytes"] >> 20)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("yardstick", type=Path)
     parser.add_argument("cases", type=Path)
     parser.add_argument("names", nargs="*")
@@ -94,7 +103,11 @@ def main() -> None:
     from race import cycles_seconds
     from score import Case, score
 
-    levels = {case.path.stem: case for case in map(Case, sorted(arguments.cases.glob("*.json"))) if "peer" in case.json}
+    levels = {
+        case.path.stem: case
+        for case in map(Case, sorted(arguments.cases.glob("*.json")))
+        if "peer" in case.json
+    }
     times, stages, errors = [], [], []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -118,10 +131,15 @@ def main() -> None:
             times.append({"seconds": name} | {way: f"{run.seconds:.2f}" for way, run in runs.items()})
             stages.append({"default": name} | stage_row(runs["default"], scene))
             if name in levels:
-                errors.append({"error, bias": name, "limit": f"{levels[name].json['limits']['error']:.2%}"} | scores)
+                errors.append(
+                    {"error, bias": name, "limit": f"{levels[name].json['limits']['error']:.2%}"} | scores
+                )
             if name in levels and not arguments.no_cycles:
                 cycles = cycles_seconds(levels[name])
-                times[-1] |= {"Cycles": f"{cycles:.0f}", "times Cycles": f"{cycles / runs['default'].seconds:.1f}"}
+                times[-1] |= {
+                    "Cycles": f"{cycles:.0f}",
+                    "times Cycles": f"{cycles / runs['default'].seconds:.1f}",
+                }
     for table in (times, stages, errors):
         print_table(table)
 

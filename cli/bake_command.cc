@@ -152,6 +152,12 @@ class BakeCommand {
   void WriteStats(const std::string& text) const {
     const std::filesystem::path file = settings_.stats();
     std::error_code ignored;
+    const bool taken = std::filesystem::is_regular_file(file, ignored) &&
+                       std::filesystem::file_size(file) > 0 &&
+                       !IsStatsJson(ReadFilePart(file, 0, kChunkBytes));
+    if (text.empty() && (taken || IsOutputName(file.filename()))) {
+      throw InputError("--stats: {} is not for statistics, and would be overwritten", file.string());
+    }
     if (text.empty() && !std::filesystem::exists(folder_, ignored) &&
         file.parent_path().lexically_normal() / "" == folder_.lexically_normal() / "") {
       return;

@@ -38,7 +38,7 @@ struct Command {
 
 Value ValueOf(const CLI::Option& option) {
   const std::string name = option.get_type_name();
-  if (name.empty() || name.ends_with("FILE")) return {Value::kFile};
+  if (name.empty() || name.find("FILE") != std::string::npos) return {Value::kFile};
   if (name == "FOLDER") return {Value::kFolder};
   if (absl::ascii_islower(name.front())) return {Value::kChoice, absl::StrSplit(name, absl::ByAnyChar("|,"))};
   return {};

@@ -24,8 +24,9 @@ std::string Status(const v1::Progress& progress) {
   std::string status = fmt::format("{:3.0f}%  {:<12}", 100 * progress.fraction(), Printable(stage.name()));
   // A stage that has only just begun has no rate of its own yet.
   const v1::Progress::Stage timed = stage.seconds() > 0.3 ? stage : Total(progress);
-  if (const double rate = Millions(timed.rays()) / timed.seconds(); rate >= 0.1)
+  if (const double rate = Millions(timed.rays()) / timed.seconds(); rate >= 0.1) {
     status += fmt::format("  {:.1f} Mrays/s", rate);
+  }
   if (progress.has_seconds_left()) status += fmt::format("  {} left", DurationText(progress.seconds_left()));
   return status.erase(status.find_last_not_of(' ') + 1);
 }
@@ -48,8 +49,9 @@ void ProgressDisplay::Update(const v1::Progress& progress) {
     return;
   }
   const double seconds = Total(progress).seconds();
-  if (progress.stages_size() == stages_printed_ && seconds < last_line_seconds_ + kSecondsBetweenLines)
+  if (progress.stages_size() == stages_printed_ && seconds < last_line_seconds_ + kSecondsBetweenLines) {
     return;
+  }
   stages_printed_ = progress.stages_size();
   last_line_seconds_ = seconds;
   std::cerr << status + "\n";
@@ -103,6 +105,10 @@ std::string StatsJson(const v1::Report& report, const v1::Progress& progress) {
     stats["stages"].push_back({{"name", stage.name()}, {"seconds", stage.seconds()}, {"rays", stage.rays()}});
   }
   return stats.dump(1) + "\n";
+}
+
+bool IsStatsJson(std::string_view text) {
+  return nlohmann::json::parse(text, nullptr, false).contains("tasks_computed");
 }
 
 std::string JsonLine(const google::protobuf::Message& message) {

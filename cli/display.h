@@ -32,6 +32,7 @@ std::string Summary(const v1::Report& report, const v1::Progress& progress);
 // Each note and finding, on a line of its own.
 std::string Remarks(const v1::Report& report);
 std::string StatsJson(const v1::Report& report, const v1::Progress& progress);
+bool IsStatsJson(std::string_view text);
 std::string JsonLine(const google::protobuf::Message& message);
 
 // Aligns columns. The first row is the heading.

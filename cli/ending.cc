@@ -23,7 +23,7 @@ void RunAndExit(const std::function<void()>& command) {
 }
 
 std::stop_token StopSignal() {
-  static const std::stop_source kSource = [] {
+  static const std::stop_source signalled = [] {
     std::stop_source source;
     CatchStopSignals();
     std::thread([source] {
@@ -32,7 +32,7 @@ std::stop_token StopSignal() {
     }).detach();
     return source;
   }();
-  return kSource.get_token();
+  return signalled.get_token();
 }
 
 }  // namespace bakefarm

@@ -18,9 +18,9 @@ void SettingFlags::AddTo(CLI::App& command) {
     CLI::Option* option = nullptr;
     if (field->cpp_type() == schema::Field::CPPTYPE_BOOL) {
       const std::string opposite = field->default_value_bool() ? ",!--no-" + flag.substr(2) : "";
-      option = command.add_flag_function((doc.has_letter() ? "-" + doc.letter() + "," : "") + flag + opposite,
-                                         [set](int64_t count) { set({count > 0 ? "true" : "false"}); },
-                                         schema::HelpOf(*field));
+      option = command.add_flag_function(
+          fmt::format("{}{}{}", doc.has_letter() ? fmt::format("-{},", doc.letter()) : "", flag, opposite),
+          [set](int64_t count) { set({count > 0 ? "true" : "false"}); }, schema::HelpOf(*field));
     } else {
       option = command.add_option_function<std::vector<std::string>>(flag, set, schema::HelpOf(*field))
                    ->type_name(schema::ValueNameOf(*field))

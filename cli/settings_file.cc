@@ -1,12 +1,12 @@
 #include "cli/settings_file.h"
 
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <toml++/toml.h>
 
 #include "common/errors.h"
 #include "common/settings/schema.h"
 #include "common/system/files.h"
+#include "common/text/uri.h"
 
 namespace bakefarm {
 namespace {
@@ -34,7 +34,7 @@ void SetValue(schema::Message& message, const schema::Field& field, const toml::
   }
   const std::string text = field.message_type() == nullptr ? FlagText(value) : "";
   const bool is_path = value.is_string() && schema::IsPath(field, text);
-  schema::Set(message, field, is_path ? (folder / absl::StrReplaceAll(text, {{"\\", "/"}})).string() : text);
+  schema::Set(message, field, is_path ? (folder / WithForwardSlashes(text)).string() : text);
 }
 
 void ReadTable(const toml::table& table, const fs::path& file, schema::Message& message) {

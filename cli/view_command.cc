@@ -11,8 +11,10 @@ namespace {
 Address ParseLoopback(const std::string& text) {
   Address address = Address::Parse(text);
   if (!IsLoopback(address.host)) {
-    throw InputError("the viewer serves only this machine, so use 127.0.0.1:{0}. From another, run: "
-                     "ssh -L {0}:127.0.0.1:{0} HOST", address.port);
+    throw InputError(
+        "the viewer serves only this machine, so use 127.0.0.1:{0}. From another, run: "
+        "ssh -L {0}:127.0.0.1:{0} HOST",
+        address.port);
   }
   return address;
 }
@@ -53,7 +55,8 @@ CLI::Option* ViewerFlags::AddTo(CLI::App& command) {
 std::unique_ptr<LocalViewer> ViewerFlags::Serve(std::vector<LocalBake> bakes) const {
   PrepareToServe();
   StopSignal();
-  auto viewer = std::make_unique<LocalViewer>(std::move(bakes), address_, Token::Load({}, kClientTokenVariable));
+  auto viewer =
+      std::make_unique<LocalViewer>(std::move(bakes), address_, Token::Load({}, kClientTokenVariable));
   std::cerr << fmt::format("Open the viewer at {}\n", viewer->Url());
   return viewer;
 }

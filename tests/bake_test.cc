@@ -10,7 +10,6 @@ namespace {
 
 using namespace examples;
 
-
 size_t TexelCount(const Baked& baked) {
   size_t count = 0;
   for (const Image& page : baked.pages) count += page.cells.size();

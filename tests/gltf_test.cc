@@ -81,8 +81,7 @@ TEST_F(Gltf, NamesTheElementAndTheCauseOfEachFault) {
       {"/buffers/0/uri", "gone.bin", "gone.bin, which cannot be read: No such file"},
       {"/meshes/0/primitives/0/mode", 4, "meshes[0].primitives[0] has 4 corners"},
       {"/meshes/0/primitives/0/material", "red", "meshes[0].primitives[0].material must be a number"},
-      {"/extensionsRequired", Json::array({"VENDOR_voxels"}),
-       "is VENDOR_voxels, which is not supported"}};
+      {"/extensionsRequired", Json::array({"VENDOR_voxels"}), "is VENDOR_voxels, which is not supported"}};
   for (const auto& [pointer, value, expected] : faults) {
     Json json = SquareJson();
     json[Json::json_pointer(pointer)] = value;

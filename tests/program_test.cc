@@ -151,6 +151,7 @@ TEST_F(Command, BadInputGetsOneMessageAndLeavesTheEarlierResultWhole) {
   Bake("out", {"--quality", "preview"});
   const auto before = Outputs("out");
   ExpectRefusal(BakeInto("out", {"--sky", "1,2"}), "--sky");
+  ExpectRefusal(BakeInto("out", {"--stats", scene}), "would be overwritten");
   ExpectRefusal(BakeInto("out", {"--sky", scene}), scene.string() + ": cannot be decoded");
   ExpectRefusal(BakeInto("out", {"--texel-size", "nan"}), "--texel-size");
   ExpectRefusal(BakeInto("out", {"--texel-size", "0.00001"}), "Raise --texel-size");

@@ -49,8 +49,9 @@ void BlurLinked(const Grid<TexelFlags>& flags, int radius, Grid<T>& grid) {
   ForEachLinkedRun(flags, [&](size_t first, size_t stride, int length) {
     if (length == 1) return;
     padded.resize(length + 2 * radius);
-    for (int i = 0; i < length + 2 * radius; ++i)
+    for (int i = 0; i < length + 2 * radius; ++i) {
       padded[i] = grid.cells[first + Mirrored(i - radius, length) * stride];
+    }
     // Summed afresh for each texel: a running sum would leave a bright texel's rounding in dark ones.
     for (int i = 0; i < length; ++i) {
       T sum = (padded[i] + padded[i + 2 * radius]) * 0.5F;

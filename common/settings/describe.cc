@@ -70,7 +70,7 @@ std::string ExampleOf(const Field& field) {
   const v1::Doc& doc = DocOf(field);
   if (doc.has_example()) return doc.example();
   if (field.is_repeated()) return "[]";
-  const std::string given = DefaultOf(field);
+  std::string given = DefaultOf(field);
   if (field.enum_type() != nullptr) return fmt::format("\"{}\"", given.empty() ? ChoicesOf(field)[0] : given);
   if (field.cpp_type() == Field::CPPTYPE_STRING) return fmt::format("\"{}\"", given);
   if (!given.empty()) return given;

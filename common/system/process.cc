@@ -39,8 +39,19 @@ uint64_t MemoryBytes() { return StatusBytes("VmRSS:"); }
 // Not getrusage(), which would count the program that started this one.
 uint64_t PeakMemoryBytes() { return StatusBytes("VmHWM:"); }
 
+// A container or a scheduler may allow less than there is, at any level of the process's control group.
 uint64_t MachineMemoryBytes() {
-  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::")) continue;
+    std::filesystem::path group = "/sys/fs/cgroup";
+    for (const std::filesystem::path& step : std::filesystem::path(line.substr(3))) {
+      group /= step.relative_path();
+      if (uint64_t most = 0; std::ifstream(group / "memory.max") >> most) bytes = std::min(bytes, most);
+    }
+  }
+  return bytes;
 }
 
 std::string HostName() {

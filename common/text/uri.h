@@ -1,11 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace bakefarm {
+
+// For a path that may have been written on Windows.
+inline std::string WithForwardSlashes(std::string_view path) {
+  std::string text(path);
+  std::ranges::replace(text, '\\', '/');
+  return text;
+}
 
 // Undoes percent escapes. A percent sign that starts none stands for itself, as exporters leave them so.
 inline std::string Unescape(std::string_view uri) {

@@ -56,7 +56,7 @@ void Term::Discard(const fs::path& path) const {
   std::error_code error;
   fs::rename(path, Trash() / RandomHex(16), error);
   if (error == std::errc::no_space_on_device) fs::remove_all(path, error);
-  if (error) throw std::system_error(error, path.string());
+  if (error && error != std::errc::no_such_file_or_directory) throw std::system_error(error, path.string());
 }
 
 void Term::EmptyTrash() const {

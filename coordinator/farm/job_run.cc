@@ -1,7 +1,8 @@
 #include "coordinator/farm/job_run.h"
 
-#include <absl/cleanup/cleanup.h>
+#include <fstream>
 
+#include "common/text/utf8.h"
 #include "coordinator/farm/job_record.h"
 
 namespace bakefarm {
@@ -9,20 +10,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A scene that kills the coordinator as it is read must not go on to kill each one that takes over. The
-// size of a marker file counts the reads that never ended.
-LoadedScene LoadCautiously(const v1::JobSpec& spec, const UploadStore& uploads, const fs::path& marker) {
-  constexpr uint64_t kMostCrashes = 3;
-  const uint64_t crashes = fs::exists(marker) ? fs::file_size(marker) : 0;
-  const absl::Cleanup tidy = [&] {
-    std::error_code ignored;
-    fs::remove(marker, ignored);
-  };
-  if (crashes >= kMostCrashes) {
-    throw std::runtime_error(
-        fmt::format("the coordinator has died {} times while reading this scene", crashes));
+// A job that kills its coordinator, as by using up its memory, must not go on to kill each one that takes
+// over. A marker file counts the runs that neither ended nor added to the checkpoint.
+class CrashGuard {
+ public:
+  CrashGuard(fs::path marker, const fs::path& checkpoint) : marker_(std::move(marker)) {
+    constexpr int64_t kMostCrashes = 4;
+    std::error_code missing;
+    const int64_t segments = std::distance(fs::directory_iterator(checkpoint, missing), {});
+    int64_t crashes = 0;
+    int64_t segments_before = 0;
+    std::ifstream(marker_) >> crashes >> segments_before;
+    if (segments > segments_before) crashes = 0;
+    if (crashes >= kMostCrashes) {
+      fs::remove(marker_);
+      throw std::runtime_error(fmt::format(
+          "the coordinator died {} times in a row while this job made no headway. It may need more memory",
+          crashes));
+    }
+    FileWriter(marker_).Append(fmt::format("{} {}", crashes + 1, segments));
   }
-  FileWriter(marker).Append(std::string(crashes + 1, '!'));
+  CrashGuard(const CrashGuard&) = delete;
+  CrashGuard& operator=(const CrashGuard&) = delete;
+  ~CrashGuard() {
+    std::error_code ignored;
+    fs::remove(marker_, ignored);
+  }
+
+ private:
+  fs::path marker_;
+};
+
+LoadedScene LoadUploaded(const v1::JobSpec& spec, const UploadStore& uploads) {
   FileMap map;
   for (const v1::JobSpec::File& file : spec.files()) map[file.name()] = uploads.PathOf(file.sha256());
   ListedFiles files(std::move(map));
@@ -33,20 +52,21 @@ JobRun::Ending RunJob(const v1::Job& job, const Term& term, const UploadStore& u
                       LiveBake& live) {
   using Kind = JobRun::Ending::Kind;
   try {
-    LoadedScene loaded = LoadCautiously(job.spec(), uploads, JobFolder(term, job) / "reading");
+    const fs::path checkpoint = term.Checkpoints() / CheckpointName(job.spec());
+    const CrashGuard guard(JobFolder(term, job) / "running", checkpoint);
+    LoadedScene loaded = LoadUploaded(job.spec(), uploads);
     fs::remove_all(JobOutput(term, job));
     fs::create_directory(JobOutput(term, job));
     OutputFolder output(JobOutput(term, job));
-    live.controls.progress.SetReport(Bake(std::move(loaded), job.spec().settings(),
-                                          term.Checkpoints() / CheckpointName(job.spec()), output, scheduler,
-                                          live));
+    live.controls.progress.SetReport(
+        Bake(std::move(loaded), job.spec().settings(), checkpoint, output, scheduler, live));
     return {Kind::kSucceeded};
   } catch (const Cancelled&) {
     return {Kind::kStopped};
   } catch (const InputError& error) {
-    return {Kind::kBadInput, error.what()};
+    return {Kind::kBadInput, ValidUtf8(error.what())};
   } catch (const std::exception& error) {
-    return {IsDiskFull(error) ? Kind::kDiskFull : Kind::kFailed, error.what()};
+    return {IsDiskFull(error) ? Kind::kDiskFull : Kind::kFailed, ValidUtf8(error.what())};
   }
 }
 

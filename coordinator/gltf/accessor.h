@@ -72,7 +72,10 @@ struct Accessor {
   }
   template <typename T>
   static Accessor Of(std::span<const T> values, Component component, std::string type) {
-    return {component, false, std::move(type), {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+    return {component,
+            false,
+            std::move(type),
+            {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
   }
   // In the narrowest type that graphics cards take.
   static Accessor OfIndices(std::span<const uint32_t> indices);

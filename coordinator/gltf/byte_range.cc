@@ -13,7 +13,8 @@ namespace bakefarm::gltf {
 ByteRange ByteRange::OfFile(const std::filesystem::path& file) {
   const uint64_t file_size = std::filesystem::file_size(file);
   if (file_size > limits::kFileBytes) {
-    throw InputError("{} has {} bytes, and the limit is {} GiB", file.filename().string(), file_size, limits::kFileBytes >> 30U);
+    throw InputError("{} has {} bytes, and the limit is {} GiB", file.filename().string(), file_size,
+                     limits::kFileBytes >> 30U);
   }
   return {file_size, [file](uint64_t offset, uint64_t size) {
             try {
@@ -28,7 +29,8 @@ ByteRange ByteRange::OfFile(const std::filesystem::path& file) {
 
 ByteRange ByteRange::Holding(std::string bytes) {
   const uint64_t whole = bytes.size();
-  return {whole, [held = std::move(bytes)](uint64_t offset, uint64_t size) { return held.substr(offset, size); }};
+  return {whole,
+          [held = std::move(bytes)](uint64_t offset, uint64_t size) { return held.substr(offset, size); }};
 }
 
 ByteRange ByteRange::Deferred(uint64_t size, std::function<std::string()> make) {
@@ -49,16 +51,17 @@ ByteRange ByteRange::Part(uint64_t offset, uint64_t size) const {
 ByteRange ByteRange::FromBase64() const {
   const std::string tail = Part(size_ - std::min<uint64_t>(size_, 2)).Read();
   const uint64_t digits = size_ - std::ranges::count(tail, '=');
-  return {digits * 3 / 4, [text = Part(0, digits)](uint64_t offset, uint64_t size) {
-            const uint64_t skipped = offset % 3;
-            std::string bytes;
-            if (!absl::Base64Unescape(text.Part(offset / 3 * 4, (skipped + size + 2) / 3 * 4).Read(), &bytes) ||
-                bytes.size() < skipped + size) {
-              throw InputError("a data URI is not valid base64");
-            }
-            bytes.erase(0, skipped).resize(size);
-            return bytes;
-          }};
+  return {
+      digits * 3 / 4, [text = Part(0, digits)](uint64_t offset, uint64_t size) {
+        const uint64_t skipped = offset % 3;
+        std::string bytes;
+        if (!absl::Base64Unescape(text.Part(offset / 3 * 4, (skipped + size + 2) / 3 * 4).Read(), &bytes) ||
+            bytes.size() < skipped + size) {
+          throw InputError("a data URI is not valid base64");
+        }
+        bytes.erase(0, skipped).resize(size);
+        return bytes;
+      }};
 }
 
 std::string ByteRange::Read() const { return size_ == 0 ? std::string() : (*reader_)(offset_, size_); }

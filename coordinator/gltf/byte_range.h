@@ -29,7 +29,8 @@ class ByteRange {
  private:
   using Reader = std::function<std::string(uint64_t offset, uint64_t size)>;
 
-  ByteRange(uint64_t size, Reader reader) : reader_(std::make_shared<Reader>(std::move(reader))), size_(size) {}
+  ByteRange(uint64_t size, Reader reader)
+      : reader_(std::make_shared<Reader>(std::move(reader))), size_(size) {}
 
   std::shared_ptr<const Reader> reader_;
   uint64_t offset_ = 0;

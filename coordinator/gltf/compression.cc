@@ -14,7 +14,8 @@ constexpr uint64_t kBestMeshoptRatio = 1024;
 decltype(&meshopt_decodeVertexBuffer) MeshoptDecoder(const Element& mode, uint64_t count, uint64_t stride) {
   const std::string name = mode.Text();
   const bool indices = stride == 2 || stride == 4;
-  if (name == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0) return meshopt_decodeVertexBuffer;
+  if (name == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0)
+    return meshopt_decodeVertexBuffer;
   if (name == "TRIANGLES" && indices && count % 3 == 0) return meshopt_decodeIndexBuffer;
   if (name == "INDICES" && indices) return meshopt_decodeIndexSequence;
   mode.Fail("is \"{}\", which cannot hold {} elements of {} bytes", name, count, stride);
@@ -33,7 +34,8 @@ decltype(&meshopt_decodeFilterOct) MeshoptFilter(const Element& filter, uint64_t
 
 void ConvertAttribute(const draco::Mesh& mesh, const Element& id, Accessor& accessor) {
   const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(id.Whole());
-  if (attribute == nullptr || accessor.type[0] == 'M') id.Fail("names no attribute of the compressed mesh that fits its accessor");
+  if (attribute == nullptr || accessor.type[0] == 'M')
+    id.Fail("names no attribute of the compressed mesh that fits its accessor");
   const auto width = static_cast<int8_t>(accessor.Width());
   accessor.bytes.clear();
   accessor.bytes.reserve(mesh.num_points() * accessor.ElementSize());
@@ -69,7 +71,8 @@ ByteRange DecodeMeshopt(const Element& extension, ByteRange stored) {
   return ByteRange::Deferred(count * stride, [=, stored = std::move(stored)] {
     const std::string packed = stored.Read();
     std::string bytes(count * stride, '\0');
-    if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size()) != 0) {
+    if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()),
+               packed.size()) != 0) {
       extension.Fail("cannot be decoded: its data is damaged");
     }
     if (filter != nullptr) filter(bytes.data(), count, stride);
@@ -97,7 +100,8 @@ void DecodeDraco(const Element& primitive, const std::string& stored, Document& 
     document.json["accessors"][index]["count"] = document.accessors[index].Count();
   };
   for (const std::string& name : extension["attributes"].Keys()) {
-    fill(primitive["attributes"][name], [&](Accessor& accessor) { ConvertAttribute(mesh, extension["attributes"][name], accessor); });
+    fill(primitive["attributes"][name],
+         [&](Accessor& accessor) { ConvertAttribute(mesh, extension["attributes"][name], accessor); });
   }
   fill(primitive["indices"], [&](Accessor& accessor) {
     std::vector<uint32_t> corners;
@@ -111,7 +115,9 @@ void DecodeDraco(const Element& primitive, const std::string& stored, Document& 
 void DropCompression(Json& json) {
   for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
     if (Element(json)[list].Count() == 0) continue;
-    std::erase_if(json[list].get_ref<Json::array_t&>(), [](const Json& name) { return name.is_string() && IsCompression(name.get<std::string>()); });
+    std::erase_if(json[list].get_ref<Json::array_t&>(), [](const Json& name) {
+      return name.is_string() && IsCompression(name.get<std::string>());
+    });
     if (json[list].empty()) json.erase(list);
   }
   if (!json.contains("meshes")) return;

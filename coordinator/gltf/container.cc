@@ -23,7 +23,8 @@ Chunks SplitGlb(const ByteRange& file) {
   }
   const uint64_t size = number_at(8);
   if (size > file.Size()) {
-    throw InputError("the file is cut short: its GLB header gives {} bytes, but it has {}", size, file.Size());
+    throw InputError("the file is cut short: its GLB header gives {} bytes, but it has {}", size,
+                     file.Size());
   }
   Chunks chunks;
   uint64_t at = glb::kHeaderSize;
@@ -31,7 +32,8 @@ Chunks SplitGlb(const ByteRange& file) {
   for (int i = 0; i < 2 && at + glb::kChunkHeaderSize <= size; ++i) {
     const std::string kind = file.Part(at + 4, 4).Read();
     const ByteRange data = file.Part(at + glb::kChunkHeaderSize, number_at(at));
-    if (data.Size() < number_at(at)) throw InputError("the GLB chunk at byte {} runs past the end of the file", at);
+    if (data.Size() < number_at(at))
+      throw InputError("the GLB chunk at byte {} runs past the end of the file", at);
     if (kind == glb::kJsonChunk) chunks.json = data;
     if (kind == glb::kBinaryChunk) chunks.binary = data;
     at += glb::kChunkHeaderSize + data.Size();
@@ -59,7 +61,8 @@ class JsonOutline {
       }
     }
     if (values_ == 0) throw InputError("the file is empty");
-    if (depth_ > 0) throw InputError("the file is cut short: its JSON ends after {} bytes, unfinished", text.Size());
+    if (depth_ > 0)
+      throw InputError("the file is cut short: its JSON ends after {} bytes, unfinished", text.Size());
   }
 
   // The insides of the strings that are the data URI of a buffer or image, where they have no escapes.
@@ -91,7 +94,8 @@ class JsonOutline {
   void CountValue(char mark) {
     key_.clear();
     // Copying and writing JSON recurse.
-    if (depth_ > limits::kJsonDepth) throw InputError("the JSON nests more than {} levels deep", limits::kJsonDepth);
+    if (depth_ > limits::kJsonDepth)
+      throw InputError("the JSON nests more than {} levels deep", limits::kJsonDepth);
     if (++values_ > limits::kJsonValues) {
       throw InputError("the JSON has more values than the limit of {}", limits::kJsonValues);
     }
@@ -113,7 +117,8 @@ class JsonOutline {
       plain_ = false;
     } else if (stop < text.size()) {
       in_string_ = false;
-      if (plain_ && depth_ == 3 && key_ == "uri" && head_.starts_with("data:") && (section_ == "buffers" || section_ == "images")) {
+      if (plain_ && depth_ == 3 && key_ == "uri" && head_.starts_with("data:") &&
+          (section_ == "buffers" || section_ == "images")) {
         data_uris_.push_back({begin_, offset + stop});
       }
     }

@@ -19,7 +19,8 @@ bool Retrace(const Json& from, const Json* target, std::string& path) {
       path.insert(0, "." + child.key());
     } else {
       const bool named = child->contains("name") && child->at("name").is_string();
-      path.insert(0, fmt::format("[{}]{}", child - from.begin(), named ? "(" + child->at("name").dump() + ")" : ""));
+      path.insert(
+          0, fmt::format("[{}]{}", child - from.begin(), named ? "(" + child->at("name").dump() + ")" : ""));
     }
     return true;
   }

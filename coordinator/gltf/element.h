@@ -54,7 +54,7 @@ class Element {
 
   template <typename... Args>
   [[noreturn]] void Fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    throw InputError("{} {}", Path(),                     fmt::format(cause, std::forward<Args>(args)...));
+    throw InputError("{} {}", Path(), fmt::format(cause, std::forward<Args>(args)...));
   }
 
  private:

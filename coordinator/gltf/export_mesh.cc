@@ -15,10 +15,11 @@ class AttributeCopier {
       : values_(values),
         source_(source),
         is_direction_(!is_morph && (name == "NORMAL" || name == "TANGENT")),
-        blends_(values.type[0] == 'V' && (is_direction_ || is_morph || name == "POSITION" || name.starts_with("TEXCOORD") ||
-                name.starts_with("COLOR"))),
+        blends_(values.type[0] == 'V' && (is_direction_ || is_morph || name == "POSITION" ||
+                                          name.starts_with("TEXCOORD") || name.starts_with("COLOR"))),
         // Rounding a midpoint would move it off its edge.
-        widens_(values.component != Component::kFloat && values.type[0] == 'V' && !source.midpoints.empty() && (name == "POSITION" || name.starts_with("TEXCOORD"))) {}
+        widens_(values.component != Component::kFloat && values.type[0] == 'V' && !source.midpoints.empty() &&
+                (name == "POSITION" || name.starts_with("TEXCOORD"))) {}
 
   Accessor Copy(std::span<const uint32_t> vertices) {
     Accessor copy = widens_ ? Accessor{.type = values_.type} : values_.EmptyLike();
@@ -91,7 +92,8 @@ Json ExportPrimitive(Document& document, Json primitive, std::span<const uint32_
     map.erase("TEXCOORD_1");
     for (const auto& attribute : map.items()) {
       const Accessor& values = document.accessors[attribute.value().get<size_t>()];
-      attribute.value() = document.AddAccessor(AttributeCopier(attribute.key(), values, source, is_morph).Copy(vertices));
+      attribute.value() =
+          document.AddAccessor(AttributeCopier(attribute.key(), values, source, is_morph).Copy(vertices));
     }
   };
   if (primitive.contains("targets")) {

@@ -130,18 +130,28 @@ class Importer {
       if (stays(own.animated)) {
         AddNodeLamp(root_, node, own.to_world, id, settings, result_);
       } else {
-        ++result_.moving_lamps;
+        AddMovingLamp(root_, node, own.to_world, result_);
       }
     }
+    if (mesh && object.exclude()) NoteUnbaked(mesh);
     if (mesh && !object.exclude()) {
       if (stays(own.animated || node["skin"] || mesh["primitives"].At(0)["targets"])) {
         placed_.push_back({.instance = {.to_world = own.to_world, .traits = TraitsFrom(object, own.detail)},
                            .source = {index, id}});
       } else {
         ++result_.moving_meshes;
+        NoteUnbaked(mesh);
       }
     }
     return own;
+  }
+
+  void NoteUnbaked(const Element& mesh) {
+    for (const Element& primitive : mesh["primitives"].Items()) {
+      if (!primitive["material"]) continue;
+      const Element material = root_["materials"].At(primitive["material"].IndexInto(root_["materials"]));
+      result_.has_unbaked_glow = result_.has_unbaked_glow || !IsBlack(material["emissiveFactor"].Color(0));
+    }
   }
 
   std::string UniqueId(const std::string& wanted) {

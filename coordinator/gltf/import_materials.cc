@@ -131,8 +131,10 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
   if (!info) return {};
   const Element root = document_.Root();
   const Element texture = root["textures"].At(info["index"].IndexInto(root["textures"]));
-  const Element source =
-      texture["source"] ? texture["source"] : texture.Extension("EXT_texture_webp")["source"];
+  const Element webp = texture.Extension("EXT_texture_webp")["source"];
+  const bool has_plain =
+      texture["source"] && !(webp && document_.missing_images.contains(texture["source"].Whole()));
+  const Element source = has_plain ? texture["source"] : webp;
   if (const Element ktx2 = texture.Extension("KHR_texture_basisu")["source"]; ktx2 && !source) {
     const Element image = root["images"].At(ktx2.IndexInto(root["images"]));
     info.Fail(

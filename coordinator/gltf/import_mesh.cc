@@ -66,8 +66,7 @@ class MeshReader {
     AddValues(attributes["POSITION"], 3, mesh_.positions, vec3);
     AddValues(attributes["NORMAL"], 3, mesh_.normals, vec3);
     for (size_t slot = 0; slot < material.uv_sets.size(); ++slot) {
-      AddValues(attributes[fmt::format("TEXCOORD_{}", material.uv_sets[slot])], 2,
-                mesh_.uvs[slot], vec2);
+      AddValues(attributes[fmt::format("TEXCOORD_{}", material.uv_sets[slot])], 2, mesh_.uvs[slot], vec2);
     }
     AddValues(attributes["TEXCOORD_1"], 2, mesh_.authored_lightmap_uvs, vec2);
     if (attributes["TEXCOORD_1"]) authored_count_ += source_.source_vertex.size() - first_vertex_;
@@ -78,8 +77,7 @@ class MeshReader {
 
   // Exporters leave NaN in the normals and UVs of faces with no area. Those become default values.
   template <typename T, typename Convert>
-  void AddValues(const Element& reference, size_t least_width, std::vector<T>& into,
-                 Convert convert) {
+  void AddValues(const Element& reference, size_t least_width, std::vector<T>& into, Convert convert) {
     if (!reference) return;
     const Accessor& accessor = AccessorOf(reference);
     if (accessor.Width() < least_width || accessor.type[0] != 'V') {
@@ -101,7 +99,8 @@ class MeshReader {
     } else {
       fill([&](size_t index) {
         const auto [x, y, z, w] = accessor.Get(index);
-        return Floats{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
+        return Floats{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z),
+                      static_cast<float>(w)};
       });
     }
   }
@@ -111,8 +110,8 @@ class MeshReader {
   Mesh mesh_;
   MeshSource source_;
   std::vector<uint32_t> renumbered_;  // By source vertex. All none between primitives.
-  size_t first_vertex_ = 0;    // Of the primitive being read.
-  size_t authored_count_ = 0;  // Vertices that have a TEXCOORD_1.
+  size_t first_vertex_ = 0;           // Of the primitive being read.
+  size_t authored_count_ = 0;         // Vertices that have a TEXCOORD_1.
 };
 
 }  // namespace

@@ -47,6 +47,8 @@ struct ImportedScene {
   int moving_meshes = 0;
   int moving_lamps = 0;
   int left_out_lamps = 0;                // By their settings.
+  std::vector<Lamp> unbaked_suns;        // Left out or moving. A daylight sky still follows them.
+  bool has_unbaked_glow = false;         // A mesh that is left out or moving has an emissive material.
   std::optional<uint32_t> chosen_scene;  // If the settings chose one.
   std::vector<LampFile> lamp_files;
   std::vector<std::string> notes;

@@ -28,7 +28,8 @@ class PrimitiveChecker {
     const uint64_t vertices = StatedCount(root_, position);
     CheckLengths(primitive["attributes"], vertices);
     for (const Element& target : primitive["targets"].Items()) CheckLengths(target, vertices);
-    if (const uint64_t corners = CornerCount(root_, primitive); ModeOf(primitive) == Mode::kTriangles && corners % 3 != 0) {
+    if (const uint64_t corners = CornerCount(root_, primitive);
+        ModeOf(primitive) == Mode::kTriangles && corners % 3 != 0) {
       primitive.Fail("has {} corners, which is not a multiple of 3", corners);
     }
     CheckFinite(position);
@@ -52,7 +53,8 @@ class PrimitiveChecker {
     read_(reference.Whole(), [&](const Accessor& part) {
       const size_t numbers = part.component == Component::kFloat ? part.bytes.size() / sizeof(float) : 0;
       for (size_t i = 0; i < numbers; ++i) {
-        if (!std::isfinite(part.Raw<float>(i))) reference.Fail("is not a finite number at vertex {}", first + i / part.Width());
+        if (!std::isfinite(part.Raw<float>(i)))
+          reference.Fail("is not a finite number at vertex {}", first + i / part.Width());
       }
       first += part.Count();
     });
@@ -62,7 +64,8 @@ class PrimitiveChecker {
     uint64_t& needed = needed_vertices_[reference.Whole()];
     if (needed > 0) return needed;
     read_(reference.Whole(), [&](const Accessor& part) {
-      if (part.Width() != 1 || part.component == Component::kFloat) reference.Fail("must name whole-number scalars");
+      if (part.Width() != 1 || part.component == Component::kFloat)
+        reference.Fail("must name whole-number scalars");
       if (part.Count() > 0) needed = std::max(needed, uint64_t{std::ranges::max(part.Indices())} + 1);
     });
     return needed;
@@ -112,7 +115,8 @@ void CheckPrimitives(const Element& root, std::span<const Element> primitives, c
 }
 
 void CheckPrimitives(const Document& document, std::span<const Element> primitives) {
-  CheckPrimitives(document.Root(), primitives, [&](uint32_t index, const auto& take) { take(document.accessors[index]); });
+  CheckPrimitives(document.Root(), primitives,
+                  [&](uint32_t index, const auto& take) { take(document.accessors[index]); });
 }
 
 void TurnStripsAndFansIntoLists(Document& document) {
@@ -126,7 +130,8 @@ void TurnStripsAndFansIntoLists(Document& document) {
       std::vector<uint32_t> list;
       for (size_t i = 0; i + 2 < run.size(); ++i) {
         const size_t turned = mode == Mode::kTriangleStrip ? i % 2 : 0;
-        list.insert(list.end(), {run[mode == Mode::kTriangleFan ? 0 : i], run[i + 1 + turned], run[i + 2 - turned]});
+        list.insert(list.end(),
+                    {run[mode == Mode::kTriangleFan ? 0 : i], run[i + 1 + turned], run[i + 2 - turned]});
       }
       Json& primitive = document.json["meshes"][m]["primitives"][p];
       primitive["indices"] = document.AddAccessor(Accessor::OfIndices(list));

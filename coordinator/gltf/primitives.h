@@ -6,7 +6,15 @@
 
 namespace bakefarm::gltf {
 
-enum class Mode : uint8_t { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kTriangleStrip, kTriangleFan };
+enum class Mode : uint8_t {
+  kPoints,
+  kLines,
+  kLineLoop,
+  kLineStrip,
+  kTriangles,
+  kTriangleStrip,
+  kTriangleFan
+};
 
 Mode ModeOf(const Element& primitive);
 // Of every mesh.

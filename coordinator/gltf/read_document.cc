@@ -1,9 +1,7 @@
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <set>
 
-#include "common/text/uri.h"
 #include "coordinator/gltf/check_structure.h"
 #include "coordinator/gltf/compression.h"
 #include "coordinator/gltf/container.h"
@@ -39,9 +37,11 @@ class DocumentReader {
     CheckStructure(root_);
     FindViews();
     FindImages();
-    for (const Element& accessor : root_["accessors"].Items()) accessors_.emplace_back(root_, accessor, views_);
+    for (const Element& accessor : root_["accessors"].Items())
+      accessors_.emplace_back(root_, accessor, views_);
     std::vector<Element> plain, compressed;
-    for (const Element& primitive : PrimitivesOf(root_)) (primitive.Extension(kDraco) ? compressed : plain).push_back(primitive);
+    for (const Element& primitive : PrimitivesOf(root_))
+      (primitive.Extension(kDraco) ? compressed : plain).push_back(primitive);
     const std::set<uint32_t> other_views = ViewsOfExtensions(compressed);
     const std::vector<bool> in_draco = AccessorsInDraco(compressed);
     CheckSize(in_draco, other_views);
@@ -53,7 +53,8 @@ class DocumentReader {
     for (size_t i = 0; i < accessors_.size(); ++i) {
       document_.accessors.push_back(in_draco[i] ? accessors_[i].Form() : accessors_[i].Read());
     }
-    for (const Element& primitive : compressed) DecodeDraco(primitive, ViewOf(primitive.Extension(kDraco)).Read(), document_);
+    for (const Element& primitive : compressed)
+      DecodeDraco(primitive, ViewOf(primitive.Extension(kDraco)).Read(), document_);
     for (const ByteRange& image : images_) document_.images.push_back(image.Read());
     for (const uint32_t view : other_views) document_.other_views[view] = views_[view].Read();
     DropCompression(document_.json);
@@ -71,11 +72,9 @@ class DocumentReader {
       std::erase_if(uri, [](char c) { return c == '\n' || c == '\r'; });
       return OpenDataUri(ByteRange::Holding(std::move(uri)));
     }
-    // Exporters on Windows write backslashes, and some do not escape a percent sign.
-    const auto beside = [&](std::string_view name) { return folder_ / absl::StrReplaceAll(name, {{"\\", "/"}}); };
     fs::path file;
     try {
-      file = files_.LocateAny({beside(Unescape(uri)), beside(uri)});
+      file = files_.LocateUri(folder_, uri);
     } catch (const MissingFile&) {
       throw;
     } catch (const InputError& error) {
@@ -108,11 +107,14 @@ class DocumentReader {
       if (offset + size > buffer->Size()) {
         source.Fail("ends at byte {}, but buffers[{}] has {}", offset + size, index, buffer->Size());
       }
-      views_.push_back(meshopt ? DecodeMeshopt(meshopt, buffer->Part(offset, size)) : buffer->Part(offset, size));
+      views_.push_back(meshopt ? DecodeMeshopt(meshopt, buffer->Part(offset, size))
+                               : buffer->Part(offset, size));
     }
   }
 
-  const ByteRange& ViewOf(const Element& user) const { return views_[user["bufferView"].IndexInto(root_["bufferViews"])]; }
+  const ByteRange& ViewOf(const Element& user) const {
+    return views_[user["bufferView"].IndexInto(root_["bufferViews"])];
+  }
 
   void FindImages() {
     for (const Element& image : root_["images"].Items()) {
@@ -134,7 +136,8 @@ class DocumentReader {
     };
     for (const Element& primitive : compressed) {
       mark(primitive["indices"]);
-      for (const std::string& name : primitive.Extension(kDraco)["attributes"].Keys()) mark(primitive["attributes"][name]);
+      for (const std::string& name : primitive.Extension(kDraco)["attributes"].Keys())
+        mark(primitive["attributes"][name]);
     }
     return marks;
   }
@@ -151,7 +154,8 @@ class DocumentReader {
     for (const Element& primitive : compressed) strike(primitive.Extension(kDraco));
     for (const Element& accessor : root_["accessors"].Items()) {
       strike(accessor);
-      if (const Element sparse = accessor["sparse"]) std::ranges::for_each(std::array{sparse["indices"], sparse["values"]}, strike);
+      if (const Element sparse = accessor["sparse"])
+        std::ranges::for_each(std::array{sparse["indices"], sparse["values"]}, strike);
     }
     return views;
   }
@@ -163,13 +167,15 @@ class DocumentReader {
       const Element accessor = root_["accessors"].At(i);
       bytes += accessors_[i].SizeBytes();
       if (accessors_[i].SizeBytes() > limits::kZeroBytes && !accessor["bufferView"] && !in_draco[i]) {
-        accessor.Fail("has no buffer view, and is larger than the limit of {} MiB for that", limits::kZeroBytes >> 20U);
+        accessor.Fail("has no buffer view, and is larger than the limit of {} MiB for that",
+                      limits::kZeroBytes >> 20U);
       }
     }
     for (const ByteRange& image : images_) bytes += image.Size();
     for (const uint32_t view : other_views) bytes += views_[view].Size();
     if (bytes > limits::kDataBytes) {
-      throw InputError("the accessors and images come to {} bytes, and the limit is {} GiB", bytes, limits::kDataBytes >> 30U);
+      throw InputError("the accessors and images come to {} bytes, and the limit is {} GiB", bytes,
+                       limits::kDataBytes >> 30U);
     }
   }
 

@@ -13,7 +13,8 @@ constexpr uint64_t kElementsAtOnce = kChunkBytes / 16;
 
 Component ReadComponent(const Element& element) {
   const uint64_t code = element.Whole();
-  if (code < 5120 || code > 5126 || code == 5124) element.Fail("is {}, which is not a glTF component type", code);
+  if (code < 5120 || code > 5126 || code == 5124)
+    element.Fail("is {}, which is not a glTF component type", code);
   return static_cast<Component>(code);
 }
 
@@ -24,7 +25,8 @@ StoredAccessor::StoredAccessor(const Element& root, const Element& accessor, std
       count_(accessor["count"].Whole()),
       sparse_(accessor["sparse"]) {
   if (form_.Width() == 0) accessor["type"].Fail("is \"{}\", which is not a glTF accessor type", form_.type);
-  if (count_ > limits::kElements) accessor["count"].Fail("is {}, and the limit is {}", count_, limits::kElements);
+  if (count_ > limits::kElements)
+    accessor["count"].Fail("is {}, and the limit is {}", count_, limits::kElements);
   if (accessor["bufferView"]) dense_ = Find(root, accessor, views, count_, form_.ElementSize());
   if (!sparse_) return;
   const uint64_t changes = sparse_["count"].Whole();
@@ -35,7 +37,8 @@ StoredAccessor::StoredAccessor(const Element& root, const Element& accessor, std
   sparse_values_ = Find(root, sparse_["values"], views, changes, form_.ElementSize());
 }
 
-StoredAccessor::Strided StoredAccessor::Find(const Element& root, const Element& source, std::span<const ByteRange> views, uint64_t count, size_t size) {
+StoredAccessor::Strided StoredAccessor::Find(const Element& root, const Element& source,
+                                             std::span<const ByteRange> views, uint64_t count, size_t size) {
   const uint32_t view = source["bufferView"].IndexInto(root["bufferViews"]);
   const Element stride_element = root["bufferViews"].At(view)["byteStride"];
   const uint64_t stride = stride_element.Whole(size);

@@ -28,7 +28,8 @@ class StoredAccessor {
     std::string Read(uint64_t first, uint64_t count, size_t size) const;
   };
 
-  static Strided Find(const Element& root, const Element& source, std::span<const ByteRange> views, uint64_t count, size_t size);
+  static Strided Find(const Element& root, const Element& source, std::span<const ByteRange> views,
+                      uint64_t count, size_t size);
 
   Accessor form_;
   uint64_t count_;

@@ -88,7 +88,8 @@ class BinaryChunk {
         {{"componentType", accessor.component}, {"type", accessor.type}, {"count", accessor.Count()}});
     if (accessor.normalized) description["normalized"] = true;
     // Lossy compression leaves stated bounds a little off.
-    const bool bounded = accessor.type[0] != 'M' && (description.contains("min") || description.contains("max"));
+    const bool bounded =
+        accessor.type[0] != 'M' && (description.contains("min") || description.contains("max"));
     if (role == Role::kPosition || bounded) SetBounds(accessor, description);
 
     Json view = Json::object();

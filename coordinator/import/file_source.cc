@@ -3,7 +3,9 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+
 #include <optional>
+#include "common/text/uri.h"
 
 namespace bakefarm {
 namespace {
@@ -31,12 +33,18 @@ fs::path FileSource::LocateAny(const std::vector<fs::path>& names) {
     try {
       return Locate(name, Asker::kScene);
     } catch (const InputError& error) {
-      std::optional<std::string>& cause = dynamic_cast<const MissingFile*>(&error) != nullptr ? missing : refused;
+      std::optional<std::string>& cause =
+          dynamic_cast<const MissingFile*>(&error) != nullptr ? missing : refused;
       if (!cause) cause = fmt::format("{}, which {}", name.string(), error.what());
     }
   }
   if (refused) throw InputError("{}", *refused);
   throw MissingFile("{}", missing.value_or("nothing"));
+}
+
+// Some exporters do not escape a percent sign.
+fs::path FileSource::LocateUri(const fs::path& folder, std::string_view uri) {
+  return LocateAny({folder / WithForwardSlashes(Unescape(uri)), folder / WithForwardSlashes(uri)});
 }
 
 DiskFiles::DiskFiles(const fs::path& scene, const std::vector<fs::path>& more_folders)

@@ -31,6 +31,9 @@ class FileSource {
   // that is there, or else MissingFile. The complaint starts with that name.
   std::filesystem::path LocateAny(const std::vector<std::filesystem::path>& names);
 
+  // The same for a glTF URI, relative to `folder`.
+  std::filesystem::path LocateUri(const std::filesystem::path& folder, std::string_view uri);
+
   // Equal for the ways of writing one name.
   static std::string Key(const std::filesystem::path& name) {
     return name.lexically_normal().generic_string();

@@ -13,8 +13,8 @@ inline constexpr uint64_t kJsonValues = 50'000'000;
 inline constexpr int kJsonDepth = 200;
 inline constexpr uint64_t kNodes = 2'000'000;
 inline constexpr uint32_t kNodeDepth = 1024;
-inline constexpr uint64_t kTriangles = 500'000'000;  // Counting every instance.
-inline constexpr uint64_t kElements = 200'000'000;   // Of one accessor.
+inline constexpr uint64_t kTriangles = 500'000'000;           // Counting every instance.
+inline constexpr uint64_t kElements = 200'000'000;            // Of one accessor.
 inline constexpr uint64_t kZeroBytes = uint64_t{128} << 20U;  // Of one accessor that has no stored data.
 
 }  // namespace bakefarm::limits

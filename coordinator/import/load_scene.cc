@@ -35,9 +35,9 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
   ImportedScene& imported = loaded.imported;
   for (const std::string& note : imported.notes) loaded.report.add_notes(note);
   if (settings.has_sky()) {
-    LoadSky(files, settings, imported.scene);
+    LoadSky(files, settings, imported.scene, imported.unbaked_suns);
   } else if (imported.scene.lamps.empty() && imported.moving_lamps + imported.left_out_lamps == 0 &&
-             std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
+             !imported.has_unbaked_glow && std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
     LoadSky(files, settings, imported.scene);
     FindNoLight(loaded.document.Root(), findings);
   }

@@ -135,6 +135,7 @@ void AddDraft(LampDraft draft, const NodeSettings& settings, const std::string& 
   Blaming(owner, [&] { Describe(object, draft); });
   if (object.exclude() || draft.lamp.shares.Most() == 0) {
     ++into.left_out_lamps;
+    if (draft.lamp.kind == LampKind::kSun) into.unbaked_suns.push_back(draft.lamp);
     return;
   }
   if (IsBlack(draft.lamp.intensity)) return;
@@ -153,7 +154,7 @@ void AddDraft(LampDraft draft, const NodeSettings& settings, const std::string& 
 }  // namespace
 
 Element PunctualLightOf(const Element& root, const Element& node) {
-  const Element use = node.Extension("KHR_lights_punctual");
+  Element use = node.Extension("KHR_lights_punctual");
   if (!use) return use;
   const Element lights = root.Extension("KHR_lights_punctual")["lights"];
   return lights.At(use["light"].IndexInto(lights));
@@ -184,9 +185,25 @@ void AddNodeLamp(const Element& root, const Element& node, const Transform& to_w
   AddDraft(draft, settings, id, into);
 }
 
+void AddMovingLamp(const Element& root, const Element& node, const Transform& to_world, ImportedScene& into) {
+  ++into.moving_lamps;
+  const Element light = PunctualLightOf(root, node);
+  if (light["type"].Text("") != "directional" || !std::isnormal(to_world.Determinant())) return;
+  LampDraft draft;
+  draft.lamp.Aim(gltf::Forward(to_world));
+  ReadPunctual(light, draft);
+  Describe({}, draft);
+  into.unbaked_suns.push_back(draft.lamp);
+}
+
 void AddSettingsLamps(const Settings& settings, ImportedScene& into) {
   for (int i = 0; i < settings.light_size(); ++i) {
     const v1::Object& light = settings.light(i);
+    if (light.has_texel_scale() || light.has_casts_shadows() || light.has_receives_lightmap() ||
+        light.has_static_()) {
+      throw InputError(
+          "[[light]] {}: texel_scale, casts_shadows, receives_lightmap and static are for meshes", i + 1);
+    }
     LampDraft draft;
     draft.lamp.Aim({0, -1, 0});
     AddDraft(draft, {light, light}, light.has_name() ? light.name() : fmt::format("[[light]] {}", i + 1),

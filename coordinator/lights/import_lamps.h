@@ -20,4 +20,8 @@ void AddNodeLamp(const gltf::Element& root, const gltf::Element& node, const Tra
 // Adds the [[light]] tables.
 void AddSettingsLamps(const Settings& settings, ImportedScene& into);
 
+// For a node whose light is not baked, as it moves or is hidden.
+void AddMovingLamp(const gltf::Element& root, const gltf::Element& node, const Transform& to_world,
+                   ImportedScene& into);
+
 }  // namespace bakefarm

@@ -1,7 +1,6 @@
 #include "coordinator/lights/lamp_files.h"
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
 #include <map>
@@ -21,13 +20,11 @@ constexpr uintmax_t kLargestProfileBytes = uintmax_t{64} << 20U;
 
 // Blender starts a relative path with two slashes.
 fs::path SideFile(const fs::path& folder, std::string_view name) {
-  return folder / absl::StrReplaceAll(absl::StripPrefix(name, "//"), {{"\\", "/"}});
+  return folder / WithForwardSlashes(absl::StripPrefix(name, "//"));
 }
 
-std::string ReadLampFile(FileSource& files, const fs::path& name, FileSource::Asker asker,
-                         LampFile::Use use) {
+std::string ReadLampFile(const fs::path& file, LampFile::Use use) {
   try {
-    const fs::path file = files.Locate(name, asker);
     if (use == LampFile::Use::kProfile && fs::file_size(file) > kLargestProfileBytes) {
       throw InputError("is larger than the limit of {} MiB for an IES file", kLargestProfileBytes >> 20U);
     }
@@ -55,18 +52,25 @@ std::string ProfileText(FileSource& files, const fs::path& folder, const gltf::D
     }
     return text;
   }
-  const fs::path name = SideFile(folder, Unescape(uri));
   try {
-    return ReadLampFile(files, name, FileSource::Asker::kScene, LampFile::Use::kProfile);
+    return ReadLampFile(files.LocateUri(folder, uri), LampFile::Use::kProfile);
   } catch (const InputError& error) {
-    light["uri"].Fail("names {}, which {}", name.string(), error.what());
+    light["uri"].Fail("names {}", error.what());
   }
 }
 
-std::vector<std::string> EmbedProfiles(FileSource& files, const fs::path& folder, gltf::Document& document) {
+// A profile that no baked lamp needs is left as it is if it cannot be read.
+std::vector<std::string> EmbedProfiles(FileSource& files, const fs::path& folder, gltf::Document& document,
+                                       const std::vector<LampFile>& needed) {
   std::vector<std::string> texts;
   for (const gltf::Element& light : document.Root().Extension("EXT_lights_ies")["lights"].Items()) {
-    texts.push_back(ProfileText(files, folder, document, light));
+    std::string& text = texts.emplace_back();
+    try {
+      text = ProfileText(files, folder, document, light);
+    } catch (const InputError&) {
+      if (std::ranges::count(needed, texts.size() - 1, &LampFile::gltf_profile) > 0) throw;
+      continue;
+    }
     if (!light["uri"]) continue;
     document.json["extensions"]["EXT_lights_ies"]["lights"][texts.size() - 1]["uri"] =
         "data:application/x-ies-lm-63;base64," + absl::Base64Escape(texts.back());
@@ -79,11 +83,11 @@ std::vector<std::string> EmbedProfiles(FileSource& files, const fs::path& folder
 void LoadLampFiles(FileSource& files, const fs::path& folder, gltf::Document& document,
                    ImportedScene& imported) {
   Scene& scene = imported.scene;
-  const std::vector<std::string> embedded = EmbedProfiles(files, folder, document);
+  const std::vector<std::string> embedded = EmbedProfiles(files, folder, document, imported.lamp_files);
   const auto load = [&](const LampFile& file, const fs::path& name) -> uint32_t {
     const auto asker = file.named_by_user ? FileSource::Asker::kUser : FileSource::Asker::kScene;
-    const std::string bytes =
-        file.gltf_profile != kNone ? embedded[file.gltf_profile] : ReadLampFile(files, name, asker, file.use);
+    const std::string bytes = file.gltf_profile != kNone ? embedded[file.gltf_profile]
+                                                         : ReadLampFile(files.Locate(name, asker), file.use);
     if (file.use == LampFile::Use::kProfile) {
       scene.profiles.push_back(ParseIes(bytes));
       return scene.profiles.size() - 1;

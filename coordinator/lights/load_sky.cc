@@ -58,11 +58,12 @@ void LoadDaylightFor(const Lamp& sun, float turbidity, Scene& scene) {
   for (Rgb& radiance : scene.sky.cells) radiance = radiance * scale;
 }
 
-std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene) {
-  const auto own = std::ranges::max_element(scene.lamps, {}, [](const Lamp& lamp) {
+std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene, std::vector<Lamp> lamps) {
+  lamps.insert(lamps.end(), scene.lamps.begin(), scene.lamps.end());
+  const auto own = std::ranges::max_element(lamps, {}, [](const Lamp& lamp) {
     return lamp.kind == LampKind::kSun ? Brightness(lamp.intensity) : 0;
   });
-  if (own != scene.lamps.end() && own->kind == LampKind::kSun && !settings.has_sun_elevation() &&
+  if (own != lamps.end() && own->kind == LampKind::kSun && !settings.has_sun_elevation() &&
       !settings.has_sun_azimuth()) {
     LoadDaylightFor(*own, settings.turbidity(), scene);
     return std::nullopt;
@@ -82,11 +83,12 @@ std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene) {
 
 }  // namespace
 
-void LoadSky(FileSource& files, const Settings& settings, Scene& scene) {
+void LoadSky(FileSource& files, const Settings& settings, Scene& scene,
+             const std::vector<Lamp>& unbaked_suns) {
   const LightShares shares = SharesOf(settings.sky_mode(), settings.sky_bounce());
   if (shares.Most() == 0 || settings.sky_intensity() == 0) return;
-  std::optional<Lamp> sun =
-      IsDaylight(settings.sky()) ? LoadDaylight(settings, scene) : LoadImageSky(files, settings, scene);
+  std::optional<Lamp> sun = IsDaylight(settings.sky()) ? LoadDaylight(settings, scene, unbaked_suns)
+                                                       : LoadImageSky(files, settings, scene);
   for (Rgb& radiance : scene.sky.cells) radiance = radiance * settings.sky_intensity();
   scene.sky_shares = shares;
   if (!sun) return;

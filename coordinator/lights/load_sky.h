@@ -8,6 +8,7 @@ namespace bakefarm {
 
 // Gives the scene the sky that the settings name, or else a white one, and that sky's sun if it has one.
 // Throws InputError.
-void LoadSky(FileSource& files, const Settings& settings, Scene& scene);
+void LoadSky(FileSource& files, const Settings& settings, Scene& scene,
+             const std::vector<Lamp>& unbaked_suns = {});
 
 }  // namespace bakefarm

@@ -12,10 +12,9 @@ struct DetailLevel {
   uint32_t group = 0;
   uint32_t level = 0;
 
-  // For a node whose ancestors have the level `outer`.
-  DetailLevel Within(DetailLevel outer) const {
-    return {outer.group != 0 ? outer.group : group, level != 0 ? level : outer.level};
-  }
+  // For a node whose ancestors have the level `outer`. Within a finest level, an object has levels of its
+  // own.
+  DetailLevel Within(DetailLevel outer) const { return outer.level != 0 || group == 0 ? outer : *this; }
 };
 
 struct NodeDetail {

@@ -71,7 +71,7 @@ void ReadExtras(const gltf::Element& owner, v1::Object& into) {
 ObjectResolver::ObjectResolver(const Settings& settings) {
   for (const v1::Object& object : settings.object()) {
     if (object.name().empty()) {
-      throw InputError("[[object]] number {} needs a name, such as \"Rock*\", or \"*\" for every node",
+      throw InputError(R"([[object]] number {} needs a name, such as "Rock*", or "*" for every node)",
                        rules_.size() + 1);
     }
     rules_.push_back({object});

@@ -19,6 +19,10 @@ std::vector<std::string> FinishedFiles::Names() {
   return FilesOfManifest(ReadFile(folder_ / kManifestFile));
 }
 
+std::string FinishedFiles::Stamp() const {
+  return std::to_string(std::filesystem::last_write_time(folder_ / kManifestFile).time_since_epoch().count());
+}
+
 void FinishedFiles::Read(const std::string& name, const Take& take) { ReadInChunks(folder_ / name, take); }
 
 }  // namespace bakefarm

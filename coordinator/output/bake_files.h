@@ -23,6 +23,8 @@ class BakeFiles {
   virtual void Read(const std::string& name, const Take& take) = 0;
   // Whether its light may still change.
   virtual bool IsDraft() const { return false; }
+  // Differs between two finished bakes that had one name.
+  virtual std::string Stamp() const { return ""; }
   // The texels of a lightmap among Names(), at some scale.
   virtual Image ReadLight(const std::string& name) { return DecodeLinearImage(ReadWhole(name)); }
 
@@ -35,6 +37,7 @@ class FinishedFiles final : public BakeFiles {
 
   std::vector<std::string> Names() override;
   void Read(const std::string& name, const Take& take) override;
+  std::string Stamp() const override;
 
  private:
   std::filesystem::path folder_;

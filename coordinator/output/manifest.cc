@@ -22,8 +22,9 @@ bool IsOutputName(const std::string& name) {
 
 std::vector<std::string> FilesOfManifest(std::string_view text) {
   const auto manifest = gltf::Json::parse(text, nullptr, false);
-  if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances"))
+  if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances")) {
     return {};
+  }
   std::vector<std::string> names;
   const auto add_from = [&](const gltf::Json& values) {
     for (const gltf::Json& value : values) {

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 
-
 namespace bakefarm {
 namespace {
 
@@ -27,17 +26,21 @@ float SkyShare(const BlockLight::Summary& light) {
 }  // namespace
 
 std::span<const Goal> GoalsFor(v1::Quality quality) {
-  static constexpr std::array<Goal, 6> kGoals = {{{100, 8, 0.5F}, {100, 20, 0.7F}, {100, 512, 0.9F}, {600, 128, 0.7F}, {600, 512, 0.9F}, {600, 2048}}};
+  static constexpr std::array<Goal, 6> kGoals = {
+      {{100, 8, 0.5F}, {100, 20, 0.7F}, {100, 512, 0.9F}, {600, 128, 0.7F}, {600, 512, 0.9F}, {600, 2048}}};
   constexpr size_t kDefaultGoals = 3;
   if (quality == v1::QUALITY_PREVIEW) return {};
   return std::span(kGoals).first(quality == v1::QUALITY_DEFAULT ? kDefaultGoals : kGoals.size());
 }
 
 uint32_t PilotSamples(v1::Quality quality, uint64_t texels) {
-  return std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / texels), quality == v1::QUALITY_PREVIEW ? 2 : 4, 64);
+  return std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / texels),
+                              quality == v1::QUALITY_PREVIEW ? 2 : 4, 64);
 }
 
-bool StartsSparse(v1::Quality quality, uint64_t texels) { return quality == v1::QUALITY_PREVIEW && static_cast<float>(texels) > kSmallAtlasTexels; }
+bool StartsSparse(v1::Quality quality, uint64_t texels) {
+  return quality == v1::QUALITY_PREVIEW && static_cast<float>(texels) > kSmallAtlasTexels;
+}
 
 uint32_t MoreWholePaths(double rays) {
   const uint32_t paths = std::bit_floor(static_cast<uint32_t>(std::min(kLeastCacheRays / (rays + 1), 16.0)));
@@ -45,9 +48,9 @@ uint32_t MoreWholePaths(double rays) {
 }
 
 float GoalScale(const BlockLight::Summary& first_goal) {
-  const float allowance = std::max(
-      kLeastAllowance,
-      first_goal.texels * std::lerp(kRaysForBouncedLight, kRaysForSkyLight, SkyShare(first_goal)));
+  const float allowance =
+      std::max(kLeastAllowance,
+               first_goal.texels * std::lerp(kRaysForBouncedLight, kRaysForSkyLight, SkyShare(first_goal)));
   const float rays_per_sample = first_goal.rays / std::max(first_goal.new_samples, 1.0F);
   return std::min(1.0F, allowance / (first_goal.wanted_samples * rays_per_sample + 1));
 }

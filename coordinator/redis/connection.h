@@ -7,7 +7,7 @@
 #include "common/net/address.h"
 #include "coordinator/schedule/task_queue.h"
 
-struct redisContext;
+struct redisContext;  // NOLINT(readability-identifier-naming): hiredis names it.
 
 namespace bakefarm::redis {
 

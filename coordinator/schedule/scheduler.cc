@@ -244,6 +244,11 @@ v1::ListWorkersResponse Scheduler::ListWorkers(const v1::ListWorkersRequest& req
   return roster_.List(request, clock_());
 }
 
+void Scheduler::ForgetWorkers() {
+  const std::scoped_lock lock(mutex_);
+  roster_ = Roster(lease_);
+}
+
 v1::ListWorkersResponse Scheduler::DrainWorkers(const v1::DrainWorkerRequest& request) {
   const std::scoped_lock lock(mutex_);
   on_work_();

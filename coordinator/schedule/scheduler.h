@@ -64,6 +64,9 @@ class Scheduler {
   bool HasWork();
   void Watch(OnWork on_work);
 
+  // What it knows of them goes stale while another coordinator leads.
+  void ForgetWorkers();
+
   SchedulerCounts Counts();
   v1::ListWorkersResponse ListWorkers(const v1::ListWorkersRequest& request);
   v1::ListWorkersResponse DrainWorkers(const v1::DrainWorkerRequest& request);

@@ -108,8 +108,20 @@ void Coordinator::TakeOver() {
     return;  // The next round will see why.
   }
   const Term term = folder_.BeginTerm();
-  jobs_.SetBoard(std::make_shared<JobBoard>(term, scheduler_, options_.limits,
-                                            keys_ ? std::optional<redis::JobMirror>(*keys_) : std::nullopt));
+  // Many records on a slow disk may take longer than the lease.
+  auto loading = std::async(std::launch::async, [&] {
+    return std::make_shared<JobBoard>(term, scheduler_, options_.limits,
+                                      keys_ ? std::optional<redis::JobMirror>(*keys_) : std::nullopt);
+  });
+  while (loading.wait_for(options_.leader_lease / kRenewalsPerLease) != std::future_status::ready)
+    HoldsLease();
+  try {
+    jobs_.SetBoard(loading.get());
+  } catch (const std::system_error&) {
+    if (term.IsCurrent()) throw;
+    return;  // Another coordinator took the folder meanwhile.
+  }
+  scheduler_.ForgetWorkers();
   workers_.SetServing(true);
   rpc_.SetHealthy(true);
   Log(Level::kInfo, "leading", {{"term", term.Name()}});

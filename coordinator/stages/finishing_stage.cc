@@ -35,8 +35,9 @@ FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const std::v
     const auto survey = Decode<Survey>(blocks[block].survey);
     window.flags.Paste(survey.flags);
     window.key_light.Paste(survey.key_light);
-    if (const std::optional<Blob>& light = blocks[block].light)
+    if (const std::optional<Blob>& light = blocks[block].light) {
       window.sums.Paste(Decode<BlockLight>(*light).sums);
+    }
   });
   return window;
 }

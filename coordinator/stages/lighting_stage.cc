@@ -66,7 +66,8 @@ LitAtlas Lighting::Run(v1::Report& report) {
   const uint64_t texels = mapped_.atlas.TexelCount();
   for (size_t block = 0; block < blocks_.size(); ++block) blocks_[block].survey = job_.Await(surveys_[block]);
   if (settings_.bounce_cache()) StartCache(report);
-  Totals totals = Trace({"gather 1", kPilotEnd, PilotSamples(settings_.quality(), texels), {.earlier_weight = 0}});
+  Totals totals =
+      Trace({"gather 1", kPilotEnd, PilotSamples(settings_.quality(), texels), {.earlier_weight = 0}});
 
   const float darkness = kDarkShare * Median(std::move(totals.levels));
   const std::span<const Goal> goals = GoalsFor(settings_.quality());
@@ -156,8 +157,9 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
   }
   ++passes_done_;
   draft_.Open(totals.summary.brightest);
-  if (!pass.whole_paths)
+  if (!pass.whole_paths) {
     job_.GetProgress().SetNoise(totals.summary.noise / std::max(totals.summary.texels, 1.0F));
+  }
   return totals;
 }
 

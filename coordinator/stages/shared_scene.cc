@@ -12,8 +12,9 @@ std::vector<std::vector<uint32_t>> FindTilesNear(const Scene& scene) {
   std::vector<Box> mesh_bounds;
   mesh_bounds.reserve(scene.meshes.size());
   for (const Mesh& mesh : scene.meshes) mesh_bounds.push_back(BoundsOf(mesh));
-  for (const Instance& instance : scene.instances)
+  for (const Instance& instance : scene.instances) {
     bounds[instance.tile].Add(instance.to_world.Around(mesh_bounds[instance.mesh]));
+  }
 
   std::vector<std::vector<uint32_t>> near(bounds.size());
   for (uint32_t tile = 0; tile < bounds.size(); ++tile) {
@@ -45,6 +46,8 @@ SharedScene::SharedScene(Job& job, const Scene& scene, Blob encoded, v1::Rays ra
     task.set_tile_x(cell.x);
     task.set_tile_y(cell.y);
     task.set_tile_z(cell.z);
+    // An Octree starts with its cell. Only workers know the rest.
+    request.accepts = [cell](const Blob& octree) { return octree.Bytes().starts_with(EncodeBytes(cell)); };
     tickets.push_back(job.Submit(std::move(request)));
   }
   for (Ticket& ticket : tickets) octrees_.push_back(job.Await(ticket));

@@ -88,7 +88,7 @@ HttpResponse Site::ServeFile(const std::string& job, const std::string& name, bo
   if (std::ranges::count(files->Names(), name) == 0 || (as_thumbnail && !name.ends_with(".exr"))) {
     throw Refusal(grpc::NOT_FOUND, "the job has no such file");
   }
-  if (as_thumbnail) return {200, thumbnails_.Get(job, *files, name), "image/png"};
+  if (as_thumbnail) return {200, thumbnails_.Get(job + files->Stamp(), *files, name), "image/png"};
   return {.type = MediaTypeOf(name),
           .stream = [files, name](const BakeFiles::Take& send) { files->Read(name, send); }};
 }

@@ -239,8 +239,9 @@ class Simulation {
 
 TEST(SchedulerSimulation, EachBlockIsMergedExactlyOnceInAThousandFaultSchedules) {
   SchedulerCounts totals;
-  for (uint32_t seed = 0; seed < 1000; ++seed)
+  for (uint32_t seed = 0; seed < 1000; ++seed) {
     EXPECT_EQ(Simulation(seed, totals).Run(), "") << "seed " << seed;
+  }
   // The faults did bite.
   EXPECT_GT(totals.tasks_failed, 500);
   EXPECT_GT(totals.leases_expired, 500);

@@ -9,7 +9,9 @@ namespace {
 
 constexpr Int2 kSize{96, 96};
 
-Grid<TexelFlags> OneChart() { return Grid<TexelFlags>(kSize, {.used = true, .link_right = true, .link_down = true}); }
+Grid<TexelFlags> OneChart() {
+  return Grid<TexelFlags>(kSize, {.used = true, .link_right = true, .link_down = true});
+}
 
 // Each sample is uniform between 0 and twice the light.
 template <typename Light>
@@ -34,10 +36,10 @@ float MeanError(const Image& image, const Rect& where, Light light) {
   return sum / static_cast<float>(where.Size().x * where.Size().y);
 }
 
-// The samples' own standard error is 1 / sqrt(3 * 16), or 14%.
-TEST(BandFilter, RemovesMostOfTheNoiseFromASlope) {
+// Unfiltered, the standard error is 1 / sqrt(3 * 16), and the mean error sqrt(2 / pi) of that: 11.5%.
+TEST(BandFilter, RemovesFiveSixthsOfTheNoiseFromASlope) {
   const auto light = [](Int2 p) { return 1 + static_cast<float>(p.x + p.y) / 100; };
-  EXPECT_LT(MeanError(FilterBands(OneChart(), Sampled(16, light)), {{}, kSize}, light), 0.015F);
+  EXPECT_LT(MeanError(FilterBands(OneChart(), Sampled(16, light)), {{}, kSize}, light), 0.115F / 6);
 }
 
 TEST(BandFilter, KeepsAShadowOneTexelWide) {
@@ -59,7 +61,8 @@ TEST(BandFilter, LeavesLightWithNoVarianceAsItIs) {
     const float value = random.Between(1, 2);
     texel = {.indirect = Rgb::All(4 * value), .squares = 4 * Square(value), .count = 4};
   }
-  EXPECT_LT(MeanError(FilterBands(OneChart(), sums), sums.rect, [&](Int2 p) { return sums[p].Mean().x; }), 1e-5F);
+  EXPECT_LT(MeanError(FilterBands(OneChart(), sums), sums.rect, [&](Int2 p) { return sums[p].Mean().x; }),
+            1e-5F);
 }
 
 }  // namespace

@@ -15,16 +15,18 @@ using testing::HasSubstr;
 using Encodings = SceneFiles;
 
 Json OneMesh(std::string_view data, std::string_view more) {
-  Json json = Json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}]})");
+  Json json =
+      Json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}]})");
   json.update(Json::parse(more));
   json["buffers"][0] = {{"byteLength", data.size()}, {"uri", "data:;base64," + absl::Base64Escape(data)}};
   return json;
 }
 
-const Geometry kCrate = Cuboid({0, 0, 0}, {1, 2, 3});
+Geometry TallCrate() { return Cuboid({0, 0, 0}, {1, 2, 3}); }
 
 // Encoders may reorder faces, and start each at any corner.
 void ExpectPlainCrate(const LoadedScene& loaded) {
+  const Geometry crate = TallCrate();
   const Mesh& mesh = loaded.imported.scene.meshes.at(0);
   const auto canonical = [](Corners<Vec3> corners) {
     std::ranges::rotate(corners, std::ranges::min_element(corners));
@@ -32,17 +34,18 @@ void ExpectPlainCrate(const LoadedScene& loaded) {
   };
   std::multiset<Corners<Vec3>> read, expected;
   for (size_t t = 0; t < mesh.triangles.size(); ++t) read.insert(canonical(mesh.At(mesh.positions, t)));
-  for (const Corners<Vec3>& corners : kCrate.positions) expected.insert(canonical(corners));
+  for (const Corners<Vec3>& corners : crate.positions) expected.insert(canonical(corners));
   EXPECT_EQ(read, expected);
   EXPECT_THAT(gltf::EncodeGlb(loaded.document), testing::Not(HasSubstr("compression")));
 }
 
 TEST_F(Encodings, DracoGivesTheTrianglesThatWereEncoded) {
+  const Geometry crate = TallCrate();
   draco::TriangleSoupMeshBuilder builder;
   builder.Start(12);
   const int position = builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32);
   for (uint32_t t = 0; t < 12; ++t) {
-    const auto& [a, b, c] = kCrate.positions[t];
+    const auto& [a, b, c] = crate.positions[t];
     builder.SetAttributeValuesForFace(position, draco::FaceIndex(t), &a, &b, &c);
   }
   draco::EncoderBuffer encoded;
@@ -59,10 +62,12 @@ TEST_F(Encodings, DracoGivesTheTrianglesThatWereEncoded) {
 }
 
 TEST_F(Encodings, MeshoptGivesTheTrianglesThatWereEncodedAndNeedsNoFallback) {
+  const Geometry crate = TallCrate();
   std::array<float, 108> filtered{};
-  meshopt_encodeFilterExp(filtered.data(), 36, 12, 15, &kCrate.positions[0][0].x, meshopt_EncodeExpSeparate);
+  meshopt_encodeFilterExp(filtered.data(), 36, 12, 15, &crate.positions[0][0].x, meshopt_EncodeExpSeparate);
   std::string encoded(meshopt_encodeVertexBufferBound(36, 12), '\0');
-  encoded.resize(meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(encoded.data()), encoded.size(), filtered.data(), 36, 12));
+  encoded.resize(meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(encoded.data()), encoded.size(),
+                                            filtered.data(), 36, 12));
   Json json = OneMesh(encoded, R"({
     "extensionsUsed": ["KHR_meshopt_compression"], "buffers": [{}, {"byteLength": 432, "uri": "not shipped.bin"}],
     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
@@ -85,7 +90,8 @@ TEST_F(Encodings, PointsAndLinesPassThroughABakeAndFansBecomeLists) {
   for (const int mode : {0, 3, 6}) primitives.emplace_back(Json(primitives[0]))["mode"] = mode;
   const Baked baked = Baked::From(scene, "texel_size = 0.5\nquality = 'preview'");
   std::vector<int> modes;
-  for (const Json& primitive : baked.scene_json["meshes"][0]["primitives"]) modes.push_back(primitive.value("mode", 4));
+  for (const Json& primitive : baked.scene_json["meshes"][0]["primitives"])
+    modes.push_back(primitive.value("mode", 4));
   EXPECT_THAT(modes, testing::ElementsAre(4, 0, 3, 4));
   EXPECT_EQ(baked.faces.size(), 2U + 4U);
 }
@@ -97,20 +103,26 @@ class RandomStore {
 
   size_t Add(Json& json, size_t count) {
     const int component = std::array{5120, 5121, 5122, 5123, 5125, 5126}[random_.Below(6)];
-    gltf::Accessor values{static_cast<gltf::Component>(component), false, std::array{"SCALAR", "VEC2", "VEC3", "VEC4", "MAT3"}[random_.Below(5)]};
+    gltf::Accessor values{static_cast<gltf::Component>(component), false,
+                          std::array{"SCALAR", "VEC2", "VEC3", "VEC4", "MAT3"}[random_.Below(5)]};
     const size_t size = values.ElementSize();
     const size_t stride = size + (random_.Below(2) == 0 ? 0 : random_.Below(9));
     const size_t offset = random_.Below(7);
     const std::string dense = Noise(offset + count * stride);
     for (size_t i = 0; i < count; ++i) values.bytes += dense.substr(offset + i * stride, size);
-    Json accessor = {{"componentType", component}, {"type", values.type}, {"count", count}, {"byteOffset", offset}, {"bufferView", AddView(json, dense)}};
+    Json accessor = {{"componentType", component},
+                     {"type", values.type},
+                     {"count", count},
+                     {"byteOffset", offset},
+                     {"bufferView", AddView(json, dense)}};
     if (stride != size) json["bufferViews"].back()["byteStride"] = stride;
     if (random_.Below(3) == 0) {
       const auto changed = static_cast<uint16_t>(random_.Below(static_cast<int>(count)));
       values.bytes.replace(changed * size, size, Noise(size));
-      accessor["sparse"] = {{"count", 1},
-                            {"indices", {{"componentType", 5123}, {"bufferView", AddView(json, EncodeBytes(changed))}}},
-                            {"values", {{"bufferView", AddView(json, values.BytesOf(changed))}}}};
+      accessor["sparse"] = {
+          {"count", 1},
+          {"indices", {{"componentType", 5123}, {"bufferView", AddView(json, EncodeBytes(changed))}}},
+          {"values", {{"bufferView", AddView(json, values.BytesOf(changed))}}}};
     }
     json["accessors"].push_back(accessor);
     expected.push_back(values);
@@ -127,7 +139,8 @@ class RandomStore {
     return bytes;
   }
   size_t AddView(Json& json, std::string_view bytes) {
-    json["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", buffer.size()}, {"byteLength", bytes.size()}});
+    json["bufferViews"].push_back(
+        {{"buffer", 0}, {"byteOffset", buffer.size()}, {"byteLength", bytes.size()}});
     buffer += bytes;
     return json["bufferViews"].size() - 1;
   }
@@ -142,15 +155,20 @@ TEST_F(Encodings, AnyAccessorsNamesAndExtrasSurviveTheRoundTrip) {
     RandomStore store(seed);
     Json json = OneMesh("", "{}");
     for (int i = 0, count = 1 + random.Below(5); i < count; ++i) {
-      json["meshes"][0]["primitives"][i] = {{"mode", 0}, {"attributes", {{"_DATA", store.Add(json, 1 + random.Below(300))}}}};
+      json["meshes"][0]["primitives"][i] = {
+          {"mode", 0}, {"attributes", {{"_DATA", store.Add(json, 1 + random.Below(300))}}}};
       std::string name;
-      for (int c = random.Below(8); c > 0; --c) name += std::array{"\"", "\\", "é", "❤", "{", "]", ",", "data:"}[random.Below(8)];
+      for (int c = random.Below(8); c > 0; --c)
+        name += std::array{"\"", "\\", "é", "❤", "{", "]", ",", "data:"}[random.Below(8)];
       json["nodes"][random.Below(i + 1)]["children"].push_back(i + 1);
-      json["nodes"].push_back({{"name", name}, {"extras", {{"uri", "data:," + name}, {name, random.Between(-1, 1)}}}});
+      json["nodes"].push_back(
+          {{"name", name}, {"extras", {{"uri", "data:," + name}, {name, random.Between(-1, 1)}}}});
     }
     Put("a b.bin", store.buffer);
-    json["buffers"][0]["uri"] = seed % 2 == 0 ? "a%20b.bin" : "data:;base64," + absl::Base64Escape(store.buffer);
-    const std::string glb = gltf::EncodeGlb(Load("in.gltf", json.dump(seed % 3 == 0 ? 2 : -1, ' ', seed % 5 == 0)).document);
+    json["buffers"][0]["uri"] =
+        seed % 2 == 0 ? "a%20b.bin" : "data:;base64," + absl::Base64Escape(store.buffer);
+    const std::string glb =
+        gltf::EncodeGlb(Load("in.gltf", json.dump(seed % 3 == 0 ? 2 : -1, ' ', seed % 5 == 0)).document);
     const gltf::Document again = Load("out.glb", glb).document;
     ASSERT_EQ(again.json["nodes"], json["nodes"]);
     ASSERT_EQ(again.accessors.size(), store.expected.size());
@@ -164,9 +182,11 @@ TEST_F(Encodings, AnyAccessorsNamesAndExtrasSurviveTheRoundTrip) {
 
 TEST_F(Encodings, EmbeddedDataLargerThanAChunkIsReadWhole) {
   const Geometry ball = Sphere(1, 200);
-  const std::string data(reinterpret_cast<const char*>(ball.positions.data()), ball.positions.size() * sizeof(ball.positions[0]));
+  const std::string data(reinterpret_cast<const char*>(ball.positions.data()),
+                         ball.positions.size() * sizeof(ball.positions[0]));
   Json json = OneMesh(data, R"({"meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]})");
-  json["accessors"][0] = {{"bufferView", 0}, {"componentType", 5126}, {"type", "VEC3"}, {"count", 3 * ball.positions.size()}};
+  json["accessors"][0] = {
+      {"bufferView", 0}, {"componentType", 5126}, {"type", "VEC3"}, {"count", 3 * ball.positions.size()}};
   json["bufferViews"][0] = {{"buffer", 0}, {"byteLength", data.size()}};
   ASSERT_GT(data.size(), 1U << 20U);
   EXPECT_TRUE(Load("scene.gltf", json.dump()).document.accessors[0].bytes == data);

@@ -22,7 +22,8 @@ Json Blank(uint64_t vertices) {
 }
 
 TEST_F(Limits, ClaimsOverALimitAreRefusedBeforeAnythingIsMadeOfThem) {
-  EXPECT_THAT(Refusal("a.gltf", Blank(150'000'000).dump()), HasSubstr("has no buffer view, and is larger than the limit"));
+  EXPECT_THAT(Refusal("a.gltf", Blank(150'000'000).dump()),
+              HasSubstr("has no buffer view, and is larger than the limit"));
   Json crowd = Blank(3'000'000);
   for (int i = 0; i < 500; ++i) crowd["nodes"].push_back({{"mesh", 0}});
   EXPECT_THAT(Refusal("a.gltf", crowd.dump()), HasSubstr("501000000 triangles"));
@@ -36,7 +37,8 @@ TEST_F(Limits, ClaimsOverALimitAreRefusedBeforeAnythingIsMadeOfThem) {
 
   Put("huge.glb", "glTF");
   std::filesystem::resize_file(scratch / "huge.glb", limits::kFileBytes + 1);
-  EXPECT_THAT([&] { gltf::ReadDocument(scratch / "huge.glb"); }, testing::ThrowsMessage<InputError>(HasSubstr("the limit is 4 GiB")));
+  EXPECT_THAT([&] { gltf::ReadDocument(scratch / "huge.glb"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("the limit is 4 GiB")));
 }
 
 TEST_F(Limits, NodesMayNestToTheLimitAndMustBeTreesEvenOutsideTheScene) {
@@ -58,12 +60,15 @@ TEST_F(Limits, ABadIndexIsRefusedEvenInAMeshThatIsNotBaked) {
   SceneBuilder scene;
   scene.AddMesh(Floor(1), {});
   gltf::Document& document = scene.GetDocument();
-  document.json["meshes"][0]["primitives"][0]["indices"] = document.AddAccessor(gltf::Accessor::OfIndices(std::vector<uint32_t>{0, 1, 6}));
-  EXPECT_THAT(Refusal("a.glb", gltf::EncodeGlb(document)), HasSubstr("holds vertex 6, but there are only 6 vertices"));
+  document.json["meshes"][0]["primitives"][0]["indices"] =
+      document.AddAccessor(gltf::Accessor::OfIndices(std::vector<uint32_t>{0, 1, 6}));
+  EXPECT_THAT(Refusal("a.glb", gltf::EncodeGlb(document)),
+              HasSubstr("holds vertex 6, but there are only 6 vertices"));
 }
 
 TEST_F(Limits, ImagesThatAreTooLargeOrCutShortAreRefused) {
-  EXPECT_THAT([] { DecodeByteImage(EncodePng(ByteImage(Int2{16385, 1}))); }, testing::ThrowsMessage<InputError>(HasSubstr("the limit is 16384")));
+  EXPECT_THAT([] { DecodeByteImage(EncodePng(ByteImage(Int2{16385, 1}))); },
+              testing::ThrowsMessage<InputError>(HasSubstr("the limit is 16384")));
   ByteImage noise(Int2{40, 700});
   Random random(1);
   for (Rgba8& pixel : noise.cells) pixel = {static_cast<uint8_t>(random.Below(256)), 0, 0, 255};
@@ -77,7 +82,8 @@ TEST_F(Limits, SideFilesComeFromTheScenesOwnTreeUnlessAnotherIsAllowed) {
   Put("scene/readme", "");
   std::filesystem::create_symlink(scratch / "private/key", scratch / "scene/link.png");
   Json json = Blank(3);
-  for (const std::string& uri : std::vector<std::string>{"../private/key", "%2E%2E/private/key", "..\\private\\key", "link.png", scratch / "private/key"}) {
+  for (const std::string& uri : std::vector<std::string>{
+           "../private/key", "%2E%2E/private/key", "..\\private\\key", "link.png", scratch / "private/key"}) {
     json["images"][0]["uri"] = uri;
     EXPECT_THAT(Refusal("scene/a.gltf", json.dump()), HasSubstr("is outside the scene's folder")) << uri;
   }

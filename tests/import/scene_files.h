@@ -22,7 +22,9 @@ class SceneFiles : public testing::Test {
     DiskFiles files = FilesFor(scratch / name, settings);
     return LoadScene(files, scratch / name, settings);
   }
-  LoadedScene Load(examples::SceneBuilder scene) const { return Load("scene.glb", gltf::EncodeGlb(scene.GetDocument())); }
+  LoadedScene Load(examples::SceneBuilder scene) const {
+    return Load("scene.glb", gltf::EncodeGlb(scene.GetDocument()));
+  }
 
   std::string Refusal(const std::string& name, std::string_view bytes) const {
     try {
@@ -46,7 +48,8 @@ class SceneFiles : public testing::Test {
     const Scene& scene = loaded.imported.scene;
     std::vector<Corners<DVec3>> triangles;
     for (const Instance& instance : scene.instances) {
-      for (size_t t = 0; t < scene.meshes[instance.mesh].triangles.size(); ++t) triangles.push_back(WorldTriangle(scene, instance, t));
+      for (size_t t = 0; t < scene.meshes[instance.mesh].triangles.size(); ++t)
+        triangles.push_back(WorldTriangle(scene, instance, t));
     }
     return triangles;
   }

@@ -29,7 +29,8 @@ TEST_F(SettingsFiles, InitWritesAFileThatChangesNothingAndNeverOverwritesOne) {
 void ExpectEveryFieldGiven(const schema::Message& message) {
   for (const schema::Field* field : schema::FieldsOf(message)) {
     ASSERT_TRUE(schema::IsGiven(message, *field)) << field->name() << " needs an example";
-    if (field->message_type() != nullptr) ExpectEveryFieldGiven(message.GetReflection()->GetRepeatedMessage(message, field, 0));
+    if (field->message_type() != nullptr)
+      ExpectEveryFieldGiven(message.GetReflection()->GetRepeatedMessage(message, field, 0));
   }
 }
 
@@ -54,14 +55,19 @@ TEST_F(SettingsFiles, AByteOrderMarkCrlfAndAccentsChangeNothing) {
 TEST_F(SettingsFiles, AnUnknownKeyGetsItsLineAndASuggestion) {
   Put("a.toml", "seed = 1\ntexel_sise = 0.1\n");
   EXPECT_THAT([&] { ReadSettingsFile(scratch / "a.toml"); },
-              testing::ThrowsMessage<InputError>(HasSubstr("a.toml:2: there is no setting \"texel_sise\". Did you mean \"texel_size\"?")));
+              testing::ThrowsMessage<InputError>(
+                  HasSubstr("a.toml:2: there is no setting \"texel_sise\". Did you mean \"texel_size\"?")));
 }
 
 TEST_F(SettingsFiles, AFlagWinsOverAKeyThatExcludesIt) {
   Put("a.toml", "texel_size = 0.1\n");
   examples::SceneBuilder().Save(scratch / "a.glb");
-  EXPECT_EQ(Program({"check", scratch / "a.glb", "--config", scratch / "a.toml", "--max-texels", "999"}).Wait().exit_code, 0);
-  EXPECT_EQ(Program({"check", scratch / "a.glb", "--texel-size", "1", "--max-texels", "999"}).Wait().exit_code, 2);
+  EXPECT_EQ(Program({"check", scratch / "a.glb", "--config", scratch / "a.toml", "--max-texels", "999"})
+                .Wait()
+                .exit_code,
+            0);
+  EXPECT_EQ(
+      Program({"check", scratch / "a.glb", "--texel-size", "1", "--max-texels", "999"}).Wait().exit_code, 2);
 }
 
 }  // namespace

@@ -182,10 +182,12 @@ TEST_F(Lamps, RectangleShowsATexture) {
   Bake(
       "light = [{type = 'rectangle', intensity = 16, width = 4, texture = 'image.png', position = [0, 0.02, "
       "0]}]");
-  ExpectWithinOnePercent([](Vec3 p) {
-    const auto ramp = [](float v) { return std::clamp(0.5F + v / 2, 0.0F, 1.0F); };
-    return Rgb{ramp(p.x), ramp(-p.x), ramp(-p.z)};
-  }, 1.5F);
+  ExpectWithinOnePercent(
+      [](Vec3 p) {
+        const auto ramp = [](float v) { return std::clamp(0.5F + v / 2, 0.0F, 1.0F); };
+        return Rgb{ramp(p.x), ramp(-p.x), ramp(-p.z)};
+      },
+      1.5F);
 }
 
 TEST_F(Lamps, MistakesAreRefusedByName) {
@@ -209,7 +211,8 @@ class Shares : public LitFloor, public testing::WithParamInterface<Source> {
     Vec2 sum;
     Rect{{}, {8, 8}}.ForEach([&](Int2 cell) {
       const Vec2 at = CenterOf(cell) * 0.1F;
-      sum = sum + Vec2{LightAt({at.x + 1, 0.01F, at.y}).x, LightAt({at.x - 0.9F, 0.5F, at.y - 0.9F}, -kUpward).x};
+      sum = sum +
+            Vec2{LightAt({at.x + 1, 0.01F, at.y}).x, LightAt({at.x - 0.9F, 0.5F, at.y - 0.9F}, -kUpward).x};
     });
     return sum * (1.0F / 64);
   }
@@ -217,7 +220,8 @@ class Shares : public LitFloor, public testing::WithParamInterface<Source> {
 
 TEST_P(Shares, DirectAndBouncedLightAreBakedApart) {
   scene.Add("Grey", Floor(2, 0.01F), Matte(Rgb::All(0.5F)));
-  const uint32_t plate = scene.Add("Plate", Quad({-0.9F, 0.5F, -0.9F}, {0.8F, 0, 0}, {0, 0, 0.8F}), Matte({}));
+  const uint32_t plate =
+      scene.Add("Plate", Quad({-0.9F, 0.5F, -0.9F}, {0.8F, 0, 0}, {0, 0, 0.8F}), Matte({}));
   GltfJson()["nodes"][plate]["extras"] = {{"bakefarm_casts_shadows", false}};
   if (std::string(GetParam().name) == "Emitter") scene.Add("Glow", Flipped(Floor(1, 2)), Glowing({3, 3, 3}));
   const Vec2 full = BakeWith("full", 1);

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <optional>
+#include <memory>
 
 #include "cli/settings_file.h"
 #include "tests/support/baked.h"
@@ -31,7 +31,7 @@ class LitFloor : public testing::Test {
   void Bake(const std::string& toml = "", double texel_size_m = 0.05) {
     Settings settings = Parsed(toml);
     settings.set_texel_size(texel_size_m);
-    baked.emplace(Baked::From(scene, settings));
+    baked = std::make_unique<Baked>(Baked::From(scene, settings));
   }
 
   LoadedScene Load(const std::string& toml = "") const {
@@ -92,7 +92,7 @@ class LitFloor : public testing::Test {
 
   Scratch scratch;
   SceneBuilder scene;
-  std::optional<Baked> baked;
+  std::unique_ptr<Baked> baked;
 
  private:
   int comparisons_ = 0;

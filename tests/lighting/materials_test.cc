@@ -44,7 +44,8 @@ TEST_F(Materials, AnEmissiveTextureFollowsItsUvSetTransformAndWrap) {
   const World world(Load().imported.scene);
   Random random(1);
   for (int i = 0; i < 100; ++i) {
-    const Site site{world.instances[1].begin + i % 2, SampleTriangle({random.Between(0, 1), random.Between(0, 1)})};
+    const Site site{world.instances[1].begin + i % 2,
+                    SampleTriangle({random.Between(0, 1), random.Between(0, 1)})};
     const bool red = std::abs(Interpolate(world.positions[site.triangle], site.weights).z) < 0.5F;
     EXPECT_EQ(Emission(world, world.MaterialOf(site.triangle), site), (red ? Rgb{1, 0, 0} : Rgb{0, 1, 0}));
   }

@@ -18,7 +18,7 @@ namespace {
 // env(1) sets the variables, searches the new PATH, and then becomes the program.
 std::vector<std::string> ThroughEnv(const std::string& name, const Environment& environment) {
   std::vector<std::string> words = {"env"};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     if (const std::string text = *entry; text.starts_with("BAKEFARM_")) {
       words.push_back("--unset=" + text.substr(0, text.find('=')));
     }

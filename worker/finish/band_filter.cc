@@ -36,8 +36,9 @@ class AxisBlur {
   template <typename T>
   void Apply(int level, const std::vector<T>& from, std::vector<T>& to) const {
     const std::array<uint32_t, 2>* taps = taps_[std::min(level, kLevels - 1)].data();
-    for (size_t i = 0; i < from.size(); ++i)
+    for (size_t i = 0; i < from.size(); ++i) {
       to[i] = (from[taps[i][0]] + from[taps[i][1]]) * 0.25F + from[i] * 0.5F;
+    }
   }
 
  private:
@@ -71,8 +72,9 @@ class BandFilter {
   static void Split(const AxisBlur& blur, int level, std::vector<Light>& rest, std::vector<Light>& band) {
     if (level < kLevels) {
       blur.Apply(level, rest, band);
-      for (size_t i = 0; i < rest.size(); ++i)
+      for (size_t i = 0; i < rest.size(); ++i) {
         rest[i] = rest[i] * Light{1, 1, 1, 0} - band[i] * Light{1, 1, 1, -1};
+      }
     }
     std::swap(rest, band);
   }
@@ -89,8 +91,9 @@ class BandFilter {
       across_.Apply(x + wider, powers_, spare_);
       down_.Apply(y + wider, spare_, powers_);
     }
-    for (size_t i = 0; i < band.size(); ++i)
+    for (size_t i = 0; i < band.size(); ++i) {
       total_[i] += band[i] * std::max(0.0F, 1 - powers_[i][1] / (powers_[i][0] + 1e-37F));
+    }
   }
 
   AxisBlur across_, down_;

@@ -56,28 +56,33 @@ class Walk {
     float enter, exit;
   };
 
+  // Goes into the child where the stretch begins, and returns false if that is empty. `rest` is what follows.
+  bool Enter(Stretch& at, Stretch& rest) const {
+    const Vec3 crossings = (at.center - origin_) * inverse_;
+    const auto ahead = [&](float crossing) { return crossing > at.enter ? crossing : kInfinity; };
+    const auto passed = [&](float crossing, uint32_t bit) { return crossing > at.enter ? 0 : bit; };
+    const float next = std::min({ahead(crossings.x), ahead(crossings.y), ahead(crossings.z), at.exit});
+    const uint32_t octant =
+        (passed(crossings.x, 1) | passed(crossings.y, 2) | passed(crossings.z, 4)) ^ backwards_;
+    rest = {at.node, at.center, at.half_side, next, at.exit};
+    const uint32_t mask = at.node.child_mask;
+    if ((mask >> octant & 1U) == 0) return false;
+    const float half = at.half_side / 2;
+    const auto shift = [&](uint32_t bit) { return (octant & bit) != 0 ? half : -half; };
+    at = {octree_->nodes[at.node.first + std::popcount(mask & ((1U << octant) - 1))],
+          at.center + Vec3{shift(1), shift(2), shift(4)}, half, at.enter, next};
+    return true;
+  }
+
   void Descend(Stretch at) {
     std::array<Stretch, kRootLayer + 1> later;
     for (size_t waiting = 0;;) {
-      if (at.node.child_mask == 0) {
-        for (uint32_t i = 0; i < at.node.groups; ++i) Test(octree_->groups[at.node.first + i]);
-      } else {
-        const Vec3 crossings = (at.center - origin_) * inverse_;
-        const auto ahead = [&](float crossing) { return crossing > at.enter ? crossing : kInfinity; };
-        const auto passed = [&](float crossing, uint32_t bit) { return crossing > at.enter ? 0 : bit; };
-        const float next = std::min({ahead(crossings.x), ahead(crossings.y), ahead(crossings.z), at.exit});
-        const uint32_t octant =
-            (passed(crossings.x, 1) | passed(crossings.y, 2) | passed(crossings.z, 4)) ^ backwards_;
-        later[waiting] = {at.node, at.center, at.half_side, next, at.exit};
-        waiting += next < at.exit ? 1 : 0;
-        if (const uint32_t mask = at.node.child_mask; (mask >> octant & 1U) != 0) {
-          const float half = at.half_side / 2;
-          const auto shift = [&](uint32_t bit) { return (octant & bit) != 0 ? half : -half; };
-          at = {octree_->nodes[at.node.first + std::popcount(mask & ((1U << octant) - 1))],
-                at.center + Vec3{shift(1), shift(2), shift(4)}, half, at.enter, next};
-          continue;
-        }
+      if (at.node.child_mask != 0) {
+        const bool entered = Enter(at, later[waiting]);
+        waiting += later[waiting].enter < later[waiting].exit ? 1 : 0;
+        if (entered) continue;
       }
+      for (uint32_t i = 0; i < at.node.groups; ++i) Test(octree_->groups[at.node.first + i]);
       if (waiting == 0 || later[waiting - 1].enter >= reach_) return;
       at = later[--waiting];
     }

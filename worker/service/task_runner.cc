@@ -136,7 +136,8 @@ class TaskRunner::Execution {
         task.earlier().empty() ? BlockLight() : Load<BlockLight>(task.earlier()),
         task.earlier_weight(),
         task.guided(),
-        task.sparse(), task.cache_blur_texels()};
+        task.sparse(),
+        task.cache_blur_texels()};
     std::vector<std::shared_ptr<const TileCache>> held;
     for (const pb::GatherTask::TileCache& source : task.caches()) {
       const TileCache& cache = *held.emplace_back(

@@ -5,6 +5,7 @@
 #include "common/errors.h"
 #include "common/monitor/log.h"
 #include "common/system/process.h"
+#include "common/text/utf8.h"
 #include "common/version.h"
 #include "proto/worker_api.grpc.pb.h"
 #include "worker/service/task_runner.h"
@@ -120,9 +121,9 @@ pb::Outcome Worker::Compute(pb::Lease& lease) {
   } catch (const InputsGone&) {
     outcome.set_given_up(true);
   } catch (const InputError& error) {
-    outcome.set_input_error(error.what());
+    outcome.set_input_error(ValidUtf8(error.what()));
   } catch (const std::exception& error) {
-    outcome.set_failure(error.what());
+    outcome.set_failure(ValidUtf8(error.what()));
     ++tasks_failed_;
     Log(Level::kError, "task failed", {{"cause", error.what()}});
   }

@@ -40,7 +40,7 @@ class Gatherer {
         shadows_(rays),
         sums_(sums),
         patches_(GuidePatches(pass.survey.flags)),
-        
+
         tallies_(tallies) {
     std::ranges::transform(tallies, std::back_inserter(guides_), Guide::From);
     tallies_.resize(patches_.count);
@@ -162,7 +162,8 @@ class Gatherer {
 };
 
 // A block's part of the bounce cache: its light so far, smoothed. What lamps gave directly is left sharp once
-// it has a few samples, or it would spread into the shadow of whatever stands close by, and light its underside.
+// it has a few samples, or it would spread into the shadow of whatever stands close by, and light its
+// underside.
 CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_radius) {
   constexpr float kSamplesToStaySharp = 4;
   Image sharp(sums.rect);
@@ -170,7 +171,9 @@ CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     const TexelSums& texel = sums.cells[i];
     if (texel.count == 0) continue;
-    const float aimed_share = texel.count < kSamplesToStaySharp ? 0 : texel.aimed / (Brightness(texel.direct + texel.indirect) + 1e-30F);
+    const float aimed_share = texel.count < kSamplesToStaySharp
+                                  ? 0
+                                  : texel.aimed / (Brightness(texel.direct + texel.indirect) + 1e-30F);
     const Rgb mean = BouncingMean(survey, i, texel);
     sharp.cells[i] = mean * aimed_share;
     smooth.cells[i] = {mean - sharp.cells[i], 1};
@@ -180,7 +183,8 @@ CacheBlock MakeCacheBlock(const Survey& survey, const BlockSums& sums, int blur_
   for (size_t i = 0; i < cache.cells.size(); ++i) {
     const TexelFlags flags = survey.flags.cells[i];
     if (flags.used && !flags.cut && smooth.cells[i].alpha > 0) {
-      cache.cells[i] = PackedRgb(smooth.cells[i].rgb / smooth.cells[i].alpha + sharp.cells[i] + BouncingKeyLight(survey, i));
+      cache.cells[i] = PackedRgb(smooth.cells[i].rgb / smooth.cells[i].alpha + sharp.cells[i] +
+                                 BouncingKeyLight(survey, i));
     }
   }
   return cache;
@@ -197,33 +201,39 @@ void Summarise(const Survey& survey, const BlockSums& sums, BlockLight& light) {
     const Rgb total = texel.Mean() + key_light;
     const float noise = texel.Noise(key_light);
     summary += {.texels = 1, .samples = texel.count, .noise = noise, .brightest = MaxComponent(total)};
-    if (noise > kLeastNoise)
+    if (noise > kLeastNoise) {
       summary += {.noisy_texels = 1,
                   .sky_shares = (Brightness(texel.direct) - texel.aimed) /
                                 (Brightness(texel.direct + texel.indirect) + 1e-30F)};
+    }
     if (i % kLevelStride == 0 && !IsBlack(total)) light.levels.push_back(Brightness(total));
   }
 }
 
 }  // namespace
 
-BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass, uint64_t& rays_traced) {
+BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const GatherPass& pass,
+                  uint64_t& rays_traced) {
   const Survey& survey = pass.survey;
-  BlockSums sums = pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
+  BlockSums sums =
+      pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
   BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
-  const SampleCounts counts = pass.uniform_samples > 0 ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
-                                                       : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
+  const SampleCounts counts = pass.uniform_samples > 0
+                                  ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
+                                  : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
     light.summary.new_samples += static_cast<float>(counts.cells[i]);
   }
 
   if (pass.guided) light.guides = pass.earlier.guides;
-  light.summary.rays = scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
-    Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
-    return static_cast<float>(rays.RaysTraced());
-  });
-  std::ranges::transform(sums.cells, light.sums.cells.begin(), [](const TexelSums& texel) { return PackedSums(texel); });
+  light.summary.rays =
+      scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
+        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
+        return static_cast<float>(rays.RaysTraced());
+      });
+  std::ranges::transform(sums.cells, light.sums.cells.begin(),
+                         [](const TexelSums& texel) { return PackedSums(texel); });
   if (pass.cache_blur_texels > 0) light.cache = MakeCacheBlock(survey, sums, pass.cache_blur_texels);
   Summarise(survey, sums, light);
   return light;

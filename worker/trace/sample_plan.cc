@@ -45,7 +45,8 @@ uint16_t MoreSamples(float wanted, float taken) {
 
 SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool sparse) {
   SampleCounts counts(flags.rect);
-  flags.rect.ForEach([&](Int2 p) { counts[p] = flags[p].used && (!sparse || (p.x % 2 == 0 && p.y % 2 == 0)) ? count : 0; });
+  flags.rect.ForEach(
+      [&](Int2 p) { counts[p] = flags[p].used && (!sparse || (p.x % 2 == 0 && p.y % 2 == 0)) ? count : 0; });
   return counts;
 }
 

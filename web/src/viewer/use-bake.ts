@@ -5,6 +5,7 @@ import { ShownBake } from "./shown-bake.ts";
 
 // Fetching a draft takes time from the bake, so the viewer rests far longer than the last fetch took.
 const REST_PER_FETCH = 30;
+const RETRY_MS = 3000;
 
 export interface Watched {
   job?: Job;
@@ -35,23 +36,23 @@ export function useBake(id: string | undefined): Watched {
   useEffect(() => {
     if (!job || !hasFiles(job) || fetching.busy) return;
     const light = job.hasDraft ? `draft ${job.progress?.fraction}` : "final";
-    if (light === current?.light || (current && job.hasDraft && performance.now() < fetching.restUntil))
-      return;
+    const resting = (job.hasDraft || current?.error !== undefined) && performance.now() < fetching.restUntil;
+    if (light === current?.light || (current && resting)) return;
     fetching.busy = true;
     const began = performance.now();
     const shown = current?.shown;
     void (shown ? shown.reloadLight().then(() => shown) : ShownBake.load(job.id))
       .then(
-        (bake) => ({ shown: bake }),
+        (bake) => ({ shown: bake, light }),
         (failure: unknown) => ({ shown, error: failure }),
       )
       .then((outcome) => {
         const now = performance.now();
         Object.assign(fetching, {
           busy: false,
-          restUntil: now + (shown ? REST_PER_FETCH * (now - began) : 0),
+          restUntil: now + ("error" in outcome ? RETRY_MS : shown ? REST_PER_FETCH * (now - began) : 0),
         });
-        setLoaded({ id: job.id, light, ...outcome });
+        setLoaded({ id: job.id, ...outcome });
       });
   });
   useEffect(() => () => loaded.shown?.dispose(), [loaded.shown]);
