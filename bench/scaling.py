@@ -28,7 +28,7 @@ def lit_hall(lamps: int, emitters: int) -> Any:
     if emitters:
         downward = np.array([(0, 0, 0), (1, 0, 0), (0, 0, 1)]) * (30 / emitters) ** 0.5
         glow = scene.mesh(places[lamps:, None] + downward, scene.material(0, emission=600))
-        scene.node(mesh=glow, extras={"bakefarm_lightmap": False})
+        scene.node(mesh=glow, extras={"bakefarm_receives_lightmap": False})
     return scene
 
 
