@@ -37,7 +37,7 @@ class Run:
     stats: dict[str, Any]
 
     def total(self, key: str, names: tuple[str, ...]) -> float:
-        return sum(stage[key] for stage in self.stats["stages"] if stage["name"].startswith(names))
+        return float(sum(stage[key] for stage in self.stats["stages"] if stage["name"].startswith(names)))
 
 
 def bake(scene: Path, folder: Path, *flags: str) -> Run:

@@ -79,6 +79,24 @@ TEST_F(Objects, OnlyTheFinestLevelShadowsOthersAndEachLevelItself) {
   ExpectWithinOnePercent([](Vec3 p) { return UnderRoof(p - Vec3{0, 2, 0}); }, 1.9F, 2);
 }
 
+TEST_F(Objects, ACoarseLevelInsideAnotherObjectIsStillShadowedByIt) {
+  const uint32_t mesh = scene.AddMesh(Floor(1, 1), Matte({}));
+  const auto level = [&](const char* name) { return AddLooseNode({{"name", name}, {"mesh", mesh}}); };
+  const Json chairs = {level("Chair_LOD0"), level("Chair_LOD1")};
+  scene.AddNode({{"name", "House_LOD0"}, {"mesh", mesh}, {"children", chairs}});
+  scene.AddNode({{"name", "House_LOD1"}, {"mesh", mesh}});
+  const std::map<std::string, Traits> traits = LoadTraits();
+  const Traits& chair = traits.at("Root/House_LOD0/Chair_LOD1");
+  EXPECT_TRUE(traits.at("Root/House_LOD0").ExistsFor(chair));
+  EXPECT_FALSE(traits.at("Root/House_LOD1").ExistsFor(chair));
+  EXPECT_FALSE(traits.at("Root/House_LOD0/Chair_LOD0").ExistsFor(chair));
+}
+
+TEST_F(Objects, LeavingOutTheOnlyEmitterBringsNoWhiteSky) {
+  scene.Add("Glow", Floor(1, 1), Glowing({2, 2, 2}));
+  EXPECT_TRUE(IsBlack(Load("object = [{name = 'Glow', exclude = true}]").imported.scene.sky.cells[0]));
+}
+
 TEST_F(Objects, NamesThatOnlyLookLikeLevelsAreNot) {
   for (const char* name : {"Clod1", "Clod2", "Lone_LOD1", "Lodge"}) scene.Add(name, Floor(1, 1), Matte({}));
   for (const auto& [id, traits] : LoadTraits()) EXPECT_EQ(traits.lod_group, 0U) << id;

@@ -95,6 +95,15 @@ TEST_F(Skies, DaylightFollowsTheScenesOwnSun) {
   EXPECT_NEAR(loaded.sky[pixel].y / 5 / real_ratio, 1, 1e-3);
 }
 
+TEST_F(Skies, DaylightFollowsASunThatIsLeftOutAndAddsNone) {
+  scene.AddSun(5, {-1, -2, -3});
+  const Image expected = Load("sky = 'daylight'").imported.scene.sky;
+  GltfJson()["nodes"].back()["extras"]["bakefarm_mode"] = "off";
+  const Scene loaded = Load("sky = 'daylight'").imported.scene;
+  EXPECT_TRUE(loaded.lamps.empty());
+  EXPECT_TRUE(loaded.sky.cells == expected.cells);
+}
+
 TEST_F(Skies, ABounceOnlySkyLightsOnlyWhatSeesALitSurface) {
   scene.Add("Grey", Floor(2, 0.01F), Matte(Rgb::All(0.5F)));
   scene.AddNode({{"mesh", scene.AddMesh(Flipped(Floor(1, 1.01F)), Matte({}))},
