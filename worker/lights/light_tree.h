@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/math/box.h"
+#include "common/math/lanes.h"
 #include "common/math/wide.h"
 #include "common/sampling/warp.h"
 #include "common/scene/material.h"
@@ -70,23 +71,12 @@ class LightTree {
   }
 
  private:
-  static constexpr int kWidth = 8;
+  static constexpr int kWidth = kLaneCount;
   static constexpr uint32_t kLeaf = 1U << 31U;
-  using Lanes = std::array<float, kWidth>;
 
   struct Link {
     uint32_t node = kNone;
     int slot = 0;
-  };
-  struct VectorLanes {
-    Lanes x{}, y{}, z{};
-
-    Vec3 operator[](int i) const { return {x[i], y[i], z[i]}; }
-    void Set(int i, Vec3 v) {
-      x[i] = v.x;
-      y[i] = v.y;
-      z[i] = v.z;
-    }
   };
   struct Node {
     VectorLanes center, half_size, axis;

@@ -89,8 +89,8 @@ class Walk {
   }
 
   void Test(const PackedOctree::Group& group) {
-    PackedOctree::Lanes overlaps;
-    for (int i = 0; i < kPackWidth; ++i) {
+    Lanes overlaps;
+    for (int i = 0; i < kLaneCount; ++i) {
       const Vec3 a = (group.low[i] - origin_) * inverse_;
       const Vec3 b = (group.high[i] - origin_) * inverse_;
       overlaps[i] = std::min(MinComponent(Max(a, b)), reach_) - std::max(MaxComponent(Min(a, b)), ray_.start);
@@ -102,9 +102,9 @@ class Walk {
 
   // Neighbouring triangles get exactly opposite values for their shared edge, so no ray passes between them.
   void Test(const PackedOctree::Pack& pack) {
-    PackedOctree::Points sides;
-    PackedOctree::Lanes inside;
-    for (int i = 0; i < kPackWidth; ++i) {
+    VectorLanes sides;
+    Lanes inside;
+    for (int i = 0; i < kLaneCount; ++i) {
       const Corners<Vec3> v = {pack.corners[0][i] - origin_, pack.corners[1][i] - origin_,
                                pack.corners[2][i] - origin_};
       const auto side = [&](Vec3 a, Vec3 b) { return Dot(Cross(a + b, b - a), ray_.direction); };
@@ -124,9 +124,9 @@ class Walk {
     }
   }
 
-  static uint32_t NotNegative(const PackedOctree::Lanes& lanes) {
+  static uint32_t NotNegative(const Lanes& lanes) {
     uint32_t mask = 0;
-    for (uint32_t i = 0; i < kPackWidth; ++i) mask |= lanes[i] >= 0 ? 1U << i : 0;
+    for (uint32_t i = 0; i < kLaneCount; ++i) mask |= lanes[i] >= 0 ? 1U << i : 0;
     return mask;
   }
 

@@ -6,7 +6,7 @@
 namespace bakefarm {
 namespace {
 
-constexpr size_t kGroupTriangles = size_t{kPackWidth} * kPackWidth;
+constexpr size_t kGroupTriangles = size_t{kLaneCount} * kLaneCount;
 constexpr float kCellMargin = 0.01F;  // In voxels. Covers the slack with which cells list their triangles.
 
 class OctreePacker {
@@ -64,22 +64,22 @@ class OctreePacker {
     Arrange(items);
 
     PackedOctree::Node leaf{.first = static_cast<uint32_t>(packed_.groups.size())};
-    for (size_t first = 0; first < items.size(); first += kPackWidth) {
+    for (size_t first = 0; first < items.size(); first += kLaneCount) {
       if (first % kGroupTriangles == 0) {
         packed_.groups.push_back({.first_pack = static_cast<uint32_t>(packed_.packs.size())});
         ++leaf.groups;
       }
-      AddPack(std::span(items).subspan(first, std::min<size_t>(kPackWidth, items.size() - first)));
+      AddPack(std::span(items).subspan(first, std::min<size_t>(kLaneCount, items.size() - first)));
     }
     return leaf;
   }
 
   // So that each run of eight is compact.
   static void Arrange(std::span<Item> items) {
-    if (items.size() <= kPackWidth) return;
+    if (items.size() <= kLaneCount) return;
     Box centers;
     for (const Item& item : items) centers.Add(item.bounds.Center());
-    const int half = RoundUp(static_cast<int>(items.size() / 2), kPackWidth);
+    const int half = RoundUp(static_cast<int>(items.size() / 2), kLaneCount);
     std::ranges::nth_element(
         items, items.begin() + half, {},
         [axis = LargestAxis(centers.Size())](const Item& item) { return item.bounds.Center()[axis]; });

@@ -3,34 +3,22 @@
 #include <array>
 #include <vector>
 
+#include "common/math/lanes.h"
 #include "worker/rays/octree.h"
 
 namespace bakefarm {
 
-inline constexpr int kPackWidth = 8;
-
 // A tile's octree, laid out for rays. Children follow one another, so no step needs the hash table. A cell
 // with few triangles is a leaf at whatever layer, and a leaf's triangles are tested eight at a time.
 struct PackedOctree {
-  using Lanes = std::array<float, kPackWidth>;
-  struct Points {
-    Lanes x{}, y{}, z{};
-
-    Vec3 operator[](int i) const { return {x[i], y[i], z[i]}; }
-    void Set(int i, Vec3 v) {
-      x[i] = v.x;
-      y[i] = v.y;
-      z[i] = v.z;
-    }
-  };
   // A lane that is left over has no area.
   struct Pack {
-    Corners<Points> corners;
-    std::array<uint32_t, kPackWidth> triangles{};
+    Corners<VectorLanes> corners;
+    std::array<uint32_t, kLaneCount> triangles{};
   };
   // The bounds, within their leaf, of consecutive packs.
   struct Group {
-    Points low, high;
+    VectorLanes low, high;
     uint32_t first_pack = 0, packs = 0;
   };
   struct Node {
