@@ -111,8 +111,9 @@ void Compare(const std::filesystem::path& file) {
 int main(int argc, char** argv) {
   try {
     const bool bare = argc > 1 && std::string_view(argv[1]) == "--bare";
-    for (const char* file : std::span(argv, argc).subspan(bare ? 2 : 1))
+    for (const char* file : std::span(argv, argc).subspan(bare ? 2 : 1)) {
       (bare ? bakefarm::PrintBareRate : bakefarm::Compare)(file);
+    }
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

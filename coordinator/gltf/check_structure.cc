@@ -18,8 +18,9 @@ constexpr auto kKnownPrefixes = std::to_array<std::string_view>(
 
 void CheckSupported(const Element& root) {
   const Element version = root["asset"]["version"];
-  if (!version.Text().starts_with("2."))
+  if (!version.Text().starts_with("2.")) {
     version.Fail("is \"{}\", but only glTF 2 can be read", version.Text());
+  }
   for (const Element& required : root["extensionsRequired"].Items()) {
     const std::string name = required.Text();
     if (!IsCompression(name) && std::ranges::none_of(kKnownPrefixes, [&](std::string_view known) {
@@ -35,8 +36,9 @@ void CheckTrees(const Element& nodes) {
   std::vector<uint32_t> parents(nodes.Count(), kNone);
   for (uint32_t node = 0; node < parents.size(); ++node) {
     for (const Element& child : nodes.At(node)["children"].Items()) {
-      if (std::exchange(parents[child.IndexInto(nodes)], node) != kNone)
+      if (std::exchange(parents[child.IndexInto(nodes)], node) != kNone) {
         nodes.At(child.Whole()).Fail(kNotATree);
+      }
     }
   }
   std::vector<uint32_t> depths(parents.size());  // 0 until known, and none while being climbed through.
@@ -51,8 +53,9 @@ void CheckTrees(const Element& nodes) {
     if (depth == kNone) nodes.At(node).Fail(kNotATree);
     for (; !chain.empty(); chain.pop_back()) {
       depths[chain.back()] = ++depth;
-      if (depth > limits::kNodeDepth)
+      if (depth > limits::kNodeDepth) {
         nodes.At(chain.back()).Fail("is nested deeper than the limit of {} nodes", limits::kNodeDepth);
+      }
     }
   }
 }
@@ -71,8 +74,9 @@ void CheckCounts(const Element& root) {
   for (const Element& mesh : root["meshes"].Items()) {
     double& triangles = of_mesh.emplace_back();
     for (const Element& primitive : mesh["primitives"].Items()) {
-      for (const std::string& name : primitive["attributes"].Keys())
+      for (const std::string& name : primitive["attributes"].Keys()) {
         primitive["attributes"][name].IndexInto(root["accessors"]);
+      }
       triangles += static_cast<double>(TriangleCountOf(root, primitive));
     }
     stored += triangles;

@@ -14,8 +14,9 @@ constexpr uint64_t kBestMeshoptRatio = 1024;
 decltype(&meshopt_decodeVertexBuffer) MeshoptDecoder(const Element& mode, uint64_t count, uint64_t stride) {
   const std::string name = mode.Text();
   const bool indices = stride == 2 || stride == 4;
-  if (name == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0)
+  if (name == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0) {
     return meshopt_decodeVertexBuffer;
+  }
   if (name == "TRIANGLES" && indices && count % 3 == 0) return meshopt_decodeIndexBuffer;
   if (name == "INDICES" && indices) return meshopt_decodeIndexSequence;
   mode.Fail("is \"{}\", which cannot hold {} elements of {} bytes", name, count, stride);
@@ -34,8 +35,9 @@ decltype(&meshopt_decodeFilterOct) MeshoptFilter(const Element& filter, uint64_t
 
 void ConvertAttribute(const draco::Mesh& mesh, const Element& id, Accessor& accessor) {
   const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(id.Whole());
-  if (attribute == nullptr || accessor.type[0] == 'M')
+  if (attribute == nullptr || accessor.type[0] == 'M') {
     id.Fail("names no attribute of the compressed mesh that fits its accessor");
+  }
   const auto width = static_cast<int8_t>(accessor.Width());
   accessor.bytes.clear();
   accessor.bytes.reserve(mesh.num_points() * accessor.ElementSize());

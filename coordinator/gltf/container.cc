@@ -32,8 +32,9 @@ Chunks SplitGlb(const ByteRange& file) {
   for (int i = 0; i < 2 && at + glb::kChunkHeaderSize <= size; ++i) {
     const std::string kind = file.Part(at + 4, 4).Read();
     const ByteRange data = file.Part(at + glb::kChunkHeaderSize, number_at(at));
-    if (data.Size() < number_at(at))
+    if (data.Size() < number_at(at)) {
       throw InputError("the GLB chunk at byte {} runs past the end of the file", at);
+    }
     if (kind == glb::kJsonChunk) chunks.json = data;
     if (kind == glb::kBinaryChunk) chunks.binary = data;
     at += glb::kChunkHeaderSize + data.Size();
@@ -61,8 +62,9 @@ class JsonOutline {
       }
     }
     if (values_ == 0) throw InputError("the file is empty");
-    if (depth_ > 0)
+    if (depth_ > 0) {
       throw InputError("the file is cut short: its JSON ends after {} bytes, unfinished", text.Size());
+    }
   }
 
   // The insides of the strings that are the data URI of a buffer or image, where they have no escapes.
@@ -94,8 +96,9 @@ class JsonOutline {
   void CountValue(char mark) {
     key_.clear();
     // Copying and writing JSON recurse.
-    if (depth_ > limits::kJsonDepth)
+    if (depth_ > limits::kJsonDepth) {
       throw InputError("the JSON nests more than {} levels deep", limits::kJsonDepth);
+    }
     if (++values_ > limits::kJsonValues) {
       throw InputError("the JSON has more values than the limit of {}", limits::kJsonValues);
     }

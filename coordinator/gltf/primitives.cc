@@ -53,8 +53,9 @@ class PrimitiveChecker {
     read_(reference.Whole(), [&](const Accessor& part) {
       const size_t numbers = part.component == Component::kFloat ? part.bytes.size() / sizeof(float) : 0;
       for (size_t i = 0; i < numbers; ++i) {
-        if (!std::isfinite(part.Raw<float>(i)))
+        if (!std::isfinite(part.Raw<float>(i))) {
           reference.Fail("is not a finite number at vertex {}", first + i / part.Width());
+        }
       }
       first += part.Count();
     });
@@ -64,8 +65,9 @@ class PrimitiveChecker {
     uint64_t& needed = needed_vertices_[reference.Whole()];
     if (needed > 0) return needed;
     read_(reference.Whole(), [&](const Accessor& part) {
-      if (part.Width() != 1 || part.component == Component::kFloat)
+      if (part.Width() != 1 || part.component == Component::kFloat) {
         reference.Fail("must name whole-number scalars");
+      }
       if (part.Count() > 0) needed = std::max(needed, uint64_t{std::ranges::max(part.Indices())} + 1);
     });
     return needed;

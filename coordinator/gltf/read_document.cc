@@ -37,11 +37,13 @@ class DocumentReader {
     CheckStructure(root_);
     FindViews();
     FindImages();
-    for (const Element& accessor : root_["accessors"].Items())
+    for (const Element& accessor : root_["accessors"].Items()) {
       accessors_.emplace_back(root_, accessor, views_);
+    }
     std::vector<Element> plain, compressed;
-    for (const Element& primitive : PrimitivesOf(root_))
+    for (const Element& primitive : PrimitivesOf(root_)) {
       (primitive.Extension(kDraco) ? compressed : plain).push_back(primitive);
+    }
     const std::set<uint32_t> other_views = ViewsOfExtensions(compressed);
     const std::vector<bool> in_draco = AccessorsInDraco(compressed);
     CheckSize(in_draco, other_views);
@@ -53,8 +55,9 @@ class DocumentReader {
     for (size_t i = 0; i < accessors_.size(); ++i) {
       document_.accessors.push_back(in_draco[i] ? accessors_[i].Form() : accessors_[i].Read());
     }
-    for (const Element& primitive : compressed)
+    for (const Element& primitive : compressed) {
       DecodeDraco(primitive, ViewOf(primitive.Extension(kDraco)).Read(), document_);
+    }
     for (const ByteRange& image : images_) document_.images.push_back(image.Read());
     for (const uint32_t view : other_views) document_.other_views[view] = views_[view].Read();
     DropCompression(document_.json);
@@ -136,8 +139,9 @@ class DocumentReader {
     };
     for (const Element& primitive : compressed) {
       mark(primitive["indices"]);
-      for (const std::string& name : primitive.Extension(kDraco)["attributes"].Keys())
+      for (const std::string& name : primitive.Extension(kDraco)["attributes"].Keys()) {
         mark(primitive["attributes"][name]);
+      }
     }
     return marks;
   }
@@ -154,8 +158,9 @@ class DocumentReader {
     for (const Element& primitive : compressed) strike(primitive.Extension(kDraco));
     for (const Element& accessor : root_["accessors"].Items()) {
       strike(accessor);
-      if (const Element sparse = accessor["sparse"])
+      if (const Element sparse = accessor["sparse"]) {
         std::ranges::for_each(std::array{sparse["indices"], sparse["values"]}, strike);
+      }
     }
     return views;
   }

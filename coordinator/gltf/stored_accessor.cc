@@ -13,8 +13,9 @@ constexpr uint64_t kElementsAtOnce = kChunkBytes / 16;
 
 Component ReadComponent(const Element& element) {
   const uint64_t code = element.Whole();
-  if (code < 5120 || code > 5126 || code == 5124)
+  if (code < 5120 || code > 5126 || code == 5124) {
     element.Fail("is {}, which is not a glTF component type", code);
+  }
   return static_cast<Component>(code);
 }
 
@@ -25,8 +26,9 @@ StoredAccessor::StoredAccessor(const Element& root, const Element& accessor, std
       count_(accessor["count"].Whole()),
       sparse_(accessor["sparse"]) {
   if (form_.Width() == 0) accessor["type"].Fail("is \"{}\", which is not a glTF accessor type", form_.type);
-  if (count_ > limits::kElements)
+  if (count_ > limits::kElements) {
     accessor["count"].Fail("is {}, and the limit is {}", count_, limits::kElements);
+  }
   if (accessor["bufferView"]) dense_ = Find(root, accessor, views, count_, form_.ElementSize());
   if (!sparse_) return;
   const uint64_t changes = sparse_["count"].Whole();

@@ -113,8 +113,9 @@ void Coordinator::TakeOver() {
     return std::make_shared<JobBoard>(term, scheduler_, options_.limits,
                                       keys_ ? std::optional<redis::JobMirror>(*keys_) : std::nullopt);
   });
-  while (loading.wait_for(options_.leader_lease / kRenewalsPerLease) != std::future_status::ready)
+  while (loading.wait_for(options_.leader_lease / kRenewalsPerLease) != std::future_status::ready) {
     HoldsLease();
+  }
   try {
     jobs_.SetBoard(loading.get());
   } catch (const std::system_error&) {

@@ -90,8 +90,9 @@ TEST_F(Encodings, PointsAndLinesPassThroughABakeAndFansBecomeLists) {
   for (const int mode : {0, 3, 6}) primitives.emplace_back(Json(primitives[0]))["mode"] = mode;
   const Baked baked = Baked::From(scene, "texel_size = 0.5\nquality = 'preview'");
   std::vector<int> modes;
-  for (const Json& primitive : baked.scene_json["meshes"][0]["primitives"])
+  for (const Json& primitive : baked.scene_json["meshes"][0]["primitives"]) {
     modes.push_back(primitive.value("mode", 4));
+  }
   EXPECT_THAT(modes, testing::ElementsAre(4, 0, 3, 4));
   EXPECT_EQ(baked.faces.size(), 2U + 4U);
 }
@@ -158,8 +159,9 @@ TEST_F(Encodings, AnyAccessorsNamesAndExtrasSurviveTheRoundTrip) {
       json["meshes"][0]["primitives"][i] = {
           {"mode", 0}, {"attributes", {{"_DATA", store.Add(json, 1 + random.Below(300))}}}};
       std::string name;
-      for (int c = random.Below(8); c > 0; --c)
+      for (int c = random.Below(8); c > 0; --c) {
         name += std::array{"\"", "\\", "é", "❤", "{", "]", ",", "data:"}[random.Below(8)];
+      }
       json["nodes"][random.Below(i + 1)]["children"].push_back(i + 1);
       json["nodes"].push_back(
           {{"name", name}, {"extras", {{"uri", "data:," + name}, {name, random.Between(-1, 1)}}}});

@@ -48,8 +48,9 @@ class SceneFiles : public testing::Test {
     const Scene& scene = loaded.imported.scene;
     std::vector<Corners<DVec3>> triangles;
     for (const Instance& instance : scene.instances) {
-      for (size_t t = 0; t < scene.meshes[instance.mesh].triangles.size(); ++t)
+      for (size_t t = 0; t < scene.meshes[instance.mesh].triangles.size(); ++t) {
         triangles.push_back(WorldTriangle(scene, instance, t));
+      }
     }
     return triangles;
   }

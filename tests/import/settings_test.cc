@@ -29,8 +29,9 @@ TEST_F(SettingsFiles, InitWritesAFileThatChangesNothingAndNeverOverwritesOne) {
 void ExpectEveryFieldGiven(const schema::Message& message) {
   for (const schema::Field* field : schema::FieldsOf(message)) {
     ASSERT_TRUE(schema::IsGiven(message, *field)) << field->name() << " needs an example";
-    if (field->message_type() != nullptr)
+    if (field->message_type() != nullptr) {
       ExpectEveryFieldGiven(message.GetReflection()->GetRepeatedMessage(message, field, 0));
+    }
   }
 }
 
