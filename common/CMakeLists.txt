@@ -25,3 +25,5 @@ target_link_libraries(bakefarm_common
   PRIVATE httplib::httplib nlohmann_json::nlohmann_json OpenImageIO::OpenImageIO OpenSSL::Crypto spdlog::spdlog
           ${XXHASH_LIBRARY})
 target_compile_options(bakefarm_common PRIVATE -O2)
+# cpp-httplib resolves names with getaddrinfo_a(), which is in libanl before glibc 2.34.
+target_link_libraries(bakefarm_common PRIVATE anl)
