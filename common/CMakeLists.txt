@@ -3,6 +3,7 @@ bakefarm_add_layer(common
   SOURCES
     blob/blob.cc
     blob/sha256.cc
+    blob/stored_blob.cc
     image/image_codec.cc
     monitor/log.cc
     monitor/metrics.cc

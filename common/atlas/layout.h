@@ -90,9 +90,10 @@ struct InstanceLayout {
   uint32_t first_placement = 0;  // One follows for each of the layout's sheets.
 };
 
-struct Atlas {
+template <typename Layout>
+struct AtlasOf {
   float texel_size_m = 0;
-  std::vector<MeshLayout> layouts;
+  std::vector<Layout> layouts;
   std::vector<InstanceLayout> instances;  // As in Scene::instances.
   std::vector<Placement> placements;
   std::vector<Page> pages;
@@ -107,5 +108,6 @@ struct Atlas {
     return std::tie(self.texel_size_m, self.layouts, self.instances, self.placements, self.pages);
   }
 };
+using Atlas = AtlasOf<MeshLayout>;
 
 }  // namespace bakefarm

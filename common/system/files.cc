@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "common/blob/blob.h"
 #include "common/errors.h"
 
 namespace bakefarm {
@@ -24,22 +25,7 @@ auto Checked(const fs::path& path, Call call) {
   }
 }
 
-fs::path Unlinked(const fs::path& path) {
-  unlink(path.c_str());
-  return path;
-}
-
-}  // namespace
-
-FileDescriptor::FileDescriptor(const fs::path& path, int flags)
-    : descriptor_(Checked(path, [&] { return open(path.c_str(), flags | O_CLOEXEC, 0666); })) {}
-
-FileDescriptor::~FileDescriptor() { close(descriptor_); }
-
-std::string ReadFile(const fs::path& path) { return ReadFilePart(path, 0, fs::file_size(path)); }
-
-std::string ReadFilePart(const fs::path& path, uint64_t offset, uint64_t size) {
-  const FileDescriptor file(path, O_RDONLY);
+std::string ReadAt(const fs::path& path, const FileDescriptor& file, uint64_t offset, uint64_t size) {
   std::string bytes(size, '\0');
   size_t done = 0;
   while (done < size) {
@@ -51,6 +37,24 @@ std::string ReadFilePart(const fs::path& path, uint64_t offset, uint64_t size) {
   }
   bytes.resize(done);
   return bytes;
+}
+
+fs::path Unlinked(const fs::path& path) {
+  unlink(path.c_str());
+  return path;
+}
+
+}  // namespace
+
+FileDescriptor::FileDescriptor(const fs::path& path, int flags, int permissions)
+    : descriptor_(Checked(path, [&] { return open(path.c_str(), flags | O_CLOEXEC, permissions); })) {}
+
+FileDescriptor::~FileDescriptor() { close(descriptor_); }
+
+std::string ReadFile(const fs::path& path) { return ReadFilePart(path, 0, fs::file_size(path)); }
+
+std::string ReadFilePart(const fs::path& path, uint64_t offset, uint64_t size) {
+  return ReadAt(path, FileDescriptor(path, O_RDONLY), offset, size);
 }
 
 void ReadInChunks(const fs::path& path, const std::function<bool(std::string_view)>& take) {
@@ -89,6 +93,30 @@ void FileWriter::Append(std::string_view bytes) {
 
 void FileWriter::Sync() {
   Checked(path_, [&] { return fsync(file_.Get()); });
+}
+
+ScratchFile::ScratchFile(const fs::path& folder)
+    : path_(folder / ("bakefarm-scratch-" + RandomHex(16))), file_(path_, O_RDWR | O_CREAT | O_EXCL, 0600) {
+  Unlinked(path_);
+}
+
+uint64_t ScratchFile::Append(std::string_view bytes) {
+  const uint64_t offset = size_.fetch_add(bytes.size());
+  for (size_t done = 0; done < bytes.size();) {
+    done += Checked(path_, [&] {
+      return pwrite(file_.Get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    });
+  }
+  return offset;
+}
+
+std::string ScratchFile::Read(uint64_t offset, uint64_t size) const {
+  return ReadAt(path_, file_, offset, size);
+}
+
+void ScratchFile::Release(uint64_t offset, uint64_t size) const {
+  fallocate(file_.Get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
 }
 
 void SyncFolder(const fs::path& folder) {

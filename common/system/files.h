@@ -2,6 +2,7 @@
 
 // Every call that depends on the operating system's file API is here. Failures throw std::system_error.
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <filesystem>
@@ -30,7 +31,7 @@ std::string ReadUsersFile(const std::filesystem::path& path);
 
 class FileDescriptor {
  public:
-  FileDescriptor(const std::filesystem::path& path, int flags);
+  FileDescriptor(const std::filesystem::path& path, int flags, int permissions = 0666);
   FileDescriptor(const FileDescriptor&) = delete;
   FileDescriptor& operator=(const FileDescriptor&) = delete;
   ~FileDescriptor();
@@ -52,6 +53,23 @@ class FileWriter {
  private:
   std::filesystem::path path_;
   FileDescriptor file_;
+};
+
+// A file with no name, which goes when it is closed. Any thread may use it.
+class ScratchFile {
+ public:
+  explicit ScratchFile(const std::filesystem::path& folder);
+
+  // Returns where the bytes are.
+  uint64_t Append(std::string_view bytes);
+  std::string Read(uint64_t offset, uint64_t size) const;
+  // Gives the disk space back.
+  void Release(uint64_t offset, uint64_t size) const;
+
+ private:
+  std::filesystem::path path_;
+  FileDescriptor file_;
+  std::atomic<uint64_t> size_ = 0;
 };
 
 // Makes the renames in a folder durable.
