@@ -20,6 +20,10 @@ struct Mesh {
   std::vector<Rgba> colors;
   std::vector<Corners<uint32_t>> triangles;
   std::vector<uint32_t> materials;  // One for each triangle.
+  // Likewise, or empty: how much automatic density multiplies its texels along each side.
+  std::vector<float> texel_scales;
+
+  float TexelScaleOf(size_t triangle) const { return texel_scales.empty() ? 1 : texel_scales[triangle]; }
 
   // A vertex array's values at a triangle's corners; default values if the array is empty.
   template <typename T>
@@ -34,7 +38,7 @@ struct Mesh {
                     self.colors);
   }
   static auto Fields(auto& self) {
-    return std::tuple_cat(VertexArrays(self), std::tie(self.triangles, self.materials));
+    return std::tuple_cat(VertexArrays(self), std::tie(self.triangles, self.materials, self.texel_scales));
   }
 };
 

@@ -27,6 +27,8 @@ struct Traits {
   friend bool operator==(const Traits&, const Traits&) = default;
 
   bool IsLightmapped() const { return texel_scale > 0; }
+  // A scale of its own overrides those of its mesh.
+  bool TakesMeshScales() const { return texel_scale == 1; }
   bool StopsEveryRay() const { return lod_group == 0 && casts_shadows != 0; }
   // Each level is lit as if it stood among the finest levels of all other objects.
   bool ExistsFor(const Traits& viewer) const {

@@ -78,6 +78,7 @@ Mesh Submesh(const Mesh& mesh, std::span<const uint32_t> triangles) {
   Mesh part;
   absl::flat_hash_map<uint32_t, uint32_t> renumbered;
   for (const uint32_t triangle : triangles) {
+    if (!mesh.texel_scales.empty()) part.texel_scales.push_back(mesh.texel_scales[triangle]);
     for (uint32_t& vertex : part.triangles.emplace_back(mesh.triangles[triangle])) {
       const auto [found, added] = renumbered.try_emplace(vertex, part.positions.size());
       if (added) part.positions.push_back(mesh.positions[vertex]);

@@ -12,7 +12,7 @@ namespace bakefarm {
 // is too large for any one task is cut.
 std::vector<std::vector<uint32_t>> SplitForUnwrapping(const Mesh& mesh);
 
-// The positions and normals of some triangles.
+// The positions, normals and texel scales of some triangles.
 Mesh Submesh(const Mesh& mesh, std::span<const uint32_t> triangles);
 
 }  // namespace bakefarm

@@ -72,6 +72,7 @@ Mesh InTexels(const Scene& scene, const Instance& instance, double texel_size_m)
   const Transform to_texels{instance.to_world.x * scale, instance.to_world.y * scale,
                             instance.to_world.z * scale};
   Mesh mesh{.authored_lightmap_uvs = source.authored_lightmap_uvs, .triangles = source.triangles};
+  if (instance.traits.TakesMeshScales()) mesh.texel_scales = source.texel_scales;
   for (const Vec3 p : source.positions) {
     mesh.positions.push_back(to_texels.Direction(p.As<double>()).As<float>());
   }

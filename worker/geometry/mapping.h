@@ -24,7 +24,7 @@ struct Mapping {
   bool IsBorder(uint32_t triangle, int edge) const { return (border_edges[triangle] >> edge & 1) != 0; }
   Vec2 PageUv(const Site& site) const { return Interpolate(triangles[site.triangle].uv, site.weights); }
   float TexelSizeM(const World& world, uint32_t triangle) const {
-    return texel_size_m / world.TraitsOf(triangle).texel_scale;
+    return texel_size_m / (world.TraitsOf(triangle).texel_scale * world.MeshScaleOf(triangle));
   }
 
   float texel_size_m;  // At a texel scale of 1.

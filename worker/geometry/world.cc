@@ -33,6 +33,10 @@ World::World(const Scene& scene)
       traits_of_triangle.resize(instance.end, traits.size());
       traits.push_back(source.traits);
     }
+    if (source.traits.TakesMeshScales() && !mesh.texel_scales.empty()) {
+      texel_scales.resize(begin, 1);
+      texel_scales.insert(texel_scales.end(), mesh.texel_scales.begin(), mesh.texel_scales.end());
+    }
 
     const Frame frame(*this, tile.cell);
     placed.clear();

@@ -45,6 +45,9 @@ struct World {
   const Traits& TraitsOf(uint32_t triangle) const {
     return traits[triangle < traits_of_triangle.size() ? traits_of_triangle[triangle] : 0];
   }
+  float MeshScaleOf(uint32_t triangle) const {
+    return triangle < texel_scales.size() ? texel_scales[triangle] : 1;
+  }
   // Whether a ray that leaves the triangle `viewer` can meet this one.
   bool IsSeenFrom(uint32_t triangle, uint32_t viewer) const {
     if (traits_of_triangle.empty()) return true;
@@ -61,6 +64,7 @@ struct World {
   std::vector<TriangleLook> looks;
   std::vector<Corners<Vec2>> second_uvs;  // Empty if no mesh has any.
   std::vector<Corners<Rgba>> colors;      // Likewise.
+  std::vector<float> texel_scales;        // The meshes'. Up to the last triangle that has one.
   std::vector<Material> materials;
   std::vector<ByteImage> images;
   std::vector<LightProfile> profiles;
