@@ -40,6 +40,7 @@ dependencies:
   - openimageio=2.5
   - openssl=3.6
   - prometheus-cpp=1.3
+  - qhull=2020.2
   - spdlog=1.17
   - tomlplusplus=3.3
   - xxhash=0.8
