@@ -14,8 +14,8 @@
 namespace bakefarm::gltf {
 namespace {
 
-Traits TraitsFrom(const v1::Object& object, DetailLevel detail) {
-  return {.texel_scale = object.receives_lightmap() ? object.texel_scale() : 0,
+Traits TraitsFrom(const v1::Object& object, DetailLevel detail, bool vertex_lit) {
+  return {.texel_scale = object.receives_lightmap() && !vertex_lit ? object.texel_scale() : 0,
           .lod_group = detail.group,
           .lod_level = detail.level,
           .casts_shadows = object.casts_shadows() ? 1U : 0U,
@@ -31,7 +31,8 @@ class Importer {
         materials_(document, settings.metal_bounce(), result_.scene),
         objects_(settings),
         animated_(FindAnimated(root_)),
-        to_world_(root_["skins"] ? nodes_.Count() : 0) {
+        to_world_(root_["skins"] ? nodes_.Count() : 0),
+        bakes_vertices_(std::ranges::count(settings.outputs(), v1::OUTPUT_VERTEX) > 0) {
     result_.scene.grid.voxel_size_m = settings.voxel_size();
   }
 
@@ -136,8 +137,10 @@ class Importer {
     if (mesh && object.exclude()) NoteUnbaked(mesh);
     if (mesh && !object.exclude()) {
       if (stays(own.animated || node["skin"] || mesh["primitives"].At(0)["targets"])) {
-        placed_.push_back({.instance = {.to_world = own.to_world, .traits = TraitsFrom(object, own.detail)},
-                           .source = {index, id}});
+        const bool vertex_lit = bakes_vertices_ && object.vertex_lit();
+        placed_.push_back(
+            {.instance = {.to_world = own.to_world, .traits = TraitsFrom(object, own.detail, vertex_lit)},
+             .source = {index, id, vertex_lit}});
       } else {
         ++result_.moving_meshes;
         NoteUnbaked(mesh);
@@ -227,6 +230,7 @@ class Importer {
   ObjectResolver objects_;
   std::vector<bool> animated_;
   std::vector<Transform> to_world_;  // Of each node, if any may be a joint.
+  bool bakes_vertices_;
   std::map<std::tuple<uint32_t, uint32_t, std::vector<double>>, KnownMesh>
       known_meshes_;  // By mesh, skin and weights.
   std::unordered_map<std::string, int> id_uses_;

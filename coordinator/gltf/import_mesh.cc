@@ -17,6 +17,7 @@ class MeshReader {
     source_.gltf_mesh = index;
     source_.name = mesh["name"].Text(fmt::format("mesh {}", index));
     const std::vector<Element> primitives = mesh["primitives"].Items();
+    source_.vertex_counts.resize(primitives.size());
     for (uint32_t i = 0; i < primitives.size(); ++i) AddPrimitive(primitives[i], i);
     if (authored_count_ != mesh_.positions.size()) mesh_.authored_lightmap_uvs = {};
     // Any other array that only some primitives have gets default values for the rest.
@@ -57,7 +58,8 @@ class MeshReader {
     const Element attributes = primitive["attributes"];
     if (ModeOf(primitive) != Mode::kTriangles || !attributes["POSITION"]) return;
     const MaterialImporter::Imported& material = materials_.Import(primitive["material"]);
-    AddTriangles(CornersOf(document_, primitive), AccessorOf(attributes["POSITION"]).Count());
+    source_.vertex_counts[index] = AccessorOf(attributes["POSITION"]).Count();
+    AddTriangles(CornersOf(document_, primitive), source_.vertex_counts[index]);
     mesh_.materials.resize(mesh_.triangles.size(), material.index);
     source_.primitive_of_triangle.resize(mesh_.triangles.size(), index);
 

@@ -15,6 +15,7 @@ struct MeshSource {
   uint32_t gltf_mesh = 0;
   std::string name;
   std::vector<uint32_t> primitive_of_triangle;
+  std::vector<uint32_t> vertex_counts;  // Of each primitive, in the file. 0 for points and lines.
   std::vector<uint32_t> source_vertex;  // Within its primitive.
   // The vertices after those, made to split long edges: each is halfway between two earlier ones.
   std::vector<std::array<uint32_t, 2>> midpoints;
@@ -23,6 +24,7 @@ struct MeshSource {
 struct InstanceSource {
   uint32_t node = 0;
   std::string id;  // The path of node names.
+  bool vertex_lit = false;
 };
 
 // A file that a lamp names, and that is yet to be read.
