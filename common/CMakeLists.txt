@@ -20,6 +20,11 @@ bakefarm_add_layer(common
     settings/values.cc
     system/files.cc
     system/process.cc
+    texture/bc6h.cc
+    texture/containers.cc
+    texture/mips.cc
+    texture/shared_scale.cc
+    texture/small_formats.cc
 )
 target_link_libraries(bakefarm_common
   PUBLIC absl::flat_hash_map absl::strings absl::time fmt::fmt prometheus-cpp::core

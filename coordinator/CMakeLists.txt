@@ -57,6 +57,7 @@ bakefarm_add_layer(coordinator
     output/tone_map.cc
     plan/density.cc
     plan/effort.cc
+    plan/packing_rules.cc
     plan/pieces.cc
     plan/subdivide.cc
     plan/variants.cc
@@ -79,6 +80,7 @@ bakefarm_add_layer(coordinator
     stages/finishing_stage.cc
     stages/layout_stage.cc
     stages/lighting_stage.cc
+    stages/page_files.cc
     stages/shared_scene.cc
     web/json_api.cc
     web/local_viewer.cc

@@ -60,7 +60,7 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   Manifest manifest = stage_scene(atlas);  // While the workers survey.
   live.draft.Begin(manifest, output.StagedPath(kSceneFile), atlas.pages);
   LitAtlas lit = lighting.Run(report);
-  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), manifest, output);
+  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), settings, manifest, output);
   // A full disk must show before the output is called done.
   checkpoint.Finish();
   output.Commit(manifest.Text());

@@ -17,6 +17,7 @@ target_sources(bakefarm_tests
     farm/test_farm.cc
     farm/worker_test.cc
     finish/band_filter_test.cc
+    formats/small_formats_test.cc
     gltf_test.cc
     import/check_test.cc
     import/convert_test.cc

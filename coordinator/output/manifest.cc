@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include <algorithm>
 
@@ -9,7 +10,8 @@ namespace bakefarm {
 namespace {
 
 constexpr int kOutputFormat = 1;
-constexpr std::array<std::string_view, 2> kPageKinds = {"lightmap", "inspection"};
+constexpr auto kPageKinds = std::to_array<std::string_view>({"lightmap", "inspection", "bc6h", "rgb9e5", "rgbm"});
+constexpr auto kPageExtensions = std::to_array<std::string_view>({"exr", "png", "dds", "ktx2"});
 
 }  // namespace
 
@@ -17,7 +19,7 @@ bool IsOutputName(const std::string& name) {
   const std::vector<std::string_view> parts = absl::StrSplit(name, absl::ByAnyChar("_."));
   return name == kManifestFile || name == kSceneFile || name == kPreviewFile ||
          (parts.size() == 3 && std::ranges::count(kPageKinds, parts[0]) > 0 && !parts[1].empty() &&
-          std::ranges::all_of(parts[1], absl::ascii_isdigit) && (parts[2] == "exr" || parts[2] == "png"));
+          std::ranges::all_of(parts[1], absl::ascii_isdigit) && std::ranges::count(kPageExtensions, parts[2]) > 0);
 }
 
 std::vector<std::string> FilesOfManifest(std::string_view text) {
@@ -73,7 +75,7 @@ void Manifest::SetCamera(const Camera& camera) {
 }
 
 std::string Manifest::AddPageFile(size_t page, const std::string& kind, std::string_view extension) {
-  std::string name = fmt::format("{}_{}.{}", kind, page, extension);
+  std::string name = fmt::format("{}_{}.{}", absl::StripSuffix(kind, fmt::format("_{}", extension)), page, extension);
   json_["pages"][page][kind] = name;
   return name;
 }

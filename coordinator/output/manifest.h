@@ -27,8 +27,9 @@ class Manifest {
   Manifest() = default;
   Manifest(const Scene& scene, const Atlas& atlas, const std::vector<gltf::MappedNode>& nodes);
 
-  // Returns the name of the file, as in lightmap_0.exr.
+  // Returns the name of the file, as in lightmap_0.exr. The kind bc6h_dds gives bc6h_0.dds.
   std::string AddPageFile(size_t page, const std::string& kind, std::string_view extension);
+  void SetOfPage(size_t page, const std::string& key, const nlohmann::ordered_json& value) { json_["pages"][page][key] = value; }
   void SetCamera(const Camera& camera);
   void Set(const std::string& key, const nlohmann::ordered_json& value) { json_[key] = value; }
 

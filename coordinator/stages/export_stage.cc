@@ -1,6 +1,7 @@
 #include "coordinator/stages/export_stage.h"
 
 #include "coordinator/output/tone_map.h"
+#include "coordinator/stages/page_files.h"
 #include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
@@ -30,16 +31,6 @@ Exporter::Exporter(Job& job, const SharedScene& scene, const std::optional<Camer
   viewpoint_ = job.Submit(std::move(request));
 }
 
-Ticket Exporter::StartEncoding(const Blob& page, pb::EncodeTask::Format format, float intensity) {
-  TaskRequest request;
-  pb::EncodeTask& task = *request.task.mutable_encode();
-  task.set_page(request.Share(page));
-  task.set_format(format);
-  task.set_intensity(intensity);
-  request.Expect<std::string>([](const std::string& file) { return !ImageFormat(file).empty(); });
-  return job_.Submit(std::move(request));
-}
-
 std::vector<Ticket> Exporter::StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages) {
   const Blob camera = Encode(camera_ ? *camera_ : camera_.emplace(job_.Await<Camera>(viewpoint_)));
   std::vector<Ticket> strips;
@@ -60,24 +51,23 @@ std::vector<Ticket> Exporter::StartPreview(const MappedScene& mapped, const std:
   return strips;
 }
 
-void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, Manifest& manifest,
+void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings, Manifest& manifest,
                    OutputFolder& output) {
-  job_.BeginStage("export", 1, 2 * pages.size() + kPictureSize.y / kStripRows);
+  job_.BeginStage("export", 1, PageFileCount(settings) * pages.size() + kPictureSize.y / kStripRows);
   const float intensity = IntensityFor(Brightest(pages));
   manifest.Set("intensity", intensity);
   std::vector<Blob> light;
-  std::vector<std::pair<std::string, Ticket>> files;
-  for (size_t page = 0; page < pages.size(); ++page) {
-    const FinishedTexels texels = std::move(pages[page]);
+  std::vector<std::vector<PageFile>> files;
+  for (FinishedTexels& page : pages) {
+    const FinishedTexels texels = std::move(page);
     light.push_back(Encode(texels.light));
-    files.emplace_back(manifest.AddPageFile(page, "lightmap", "exr"),
-                       StartEncoding(light.back(), pb::EncodeTask::HALF_EXR, intensity));
-    files.emplace_back(manifest.AddPageFile(page, "inspection", "png"),
-                       StartEncoding(Encode(texels.inspection), pb::EncodeTask::PNG, 1));
+    files.push_back(StartPageFiles(job_, Encode(texels), settings, intensity));
   }
   std::vector<Ticket> strips = StartPreview(mapped, light);
 
-  for (auto& [name, ticket] : files) output.Stage(name, job_.Await<std::string>(ticket));
+  for (size_t page = 0; page < files.size(); ++page) {
+    StagePageFiles(job_, page, std::move(files[page]), manifest, output);
+  }
   Image picture(kPictureSize);
   for (Ticket& strip : strips) picture.Paste(job_.Await<Image>(strip));
   output.Stage(kPreviewFile, EncodePng(ToneMap(picture)));

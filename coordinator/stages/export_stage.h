@@ -15,11 +15,10 @@ class Exporter {
   // Starts to look for a viewpoint, unless the scene has a camera.
   Exporter(Job& job, const SharedScene& scene, const std::optional<Camera>& camera);
 
-  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, Manifest& manifest,
+  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings, Manifest& manifest,
            OutputFolder& output);
 
  private:
-  Ticket StartEncoding(const Blob& page, pb::EncodeTask::Format format, float intensity);
   std::vector<Ticket> StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages);
 
   Job& job_;

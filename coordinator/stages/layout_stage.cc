@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/errors.h"
+#include "coordinator/plan/packing_rules.h"
 #include "coordinator/plan/pieces.h"
 #include "coordinator/plan/variants.h"
 #include "coordinator/stages/result_checks.h"
@@ -88,6 +89,7 @@ class LayoutPlanner {
     task.set_mesh(request.Attach(Encode(MeshOf(work))));
     task.set_page_size_texels(settings_.page_size());
     task.set_keep_unsound(settings_.lightmap_uvs() == v1::UVS_KEEP);
+    *task.mutable_rules() = PackingFor(settings_);
     request.Expect<AuthoredLayout>([count = TriangleCount(work)](const AuthoredLayout& authored) {
       return !authored.fault.empty() || IsSound(authored.layout, count);
     });
@@ -107,7 +109,7 @@ class LayoutPlanner {
       TaskRequest request;
       pb::UnwrapTask& task = *request.task.mutable_unwrap();
       task.set_mesh(request.Attach(Encode(Submesh(mesh, piece))));
-      task.set_max_chart_texels(settings_.page_size() - settings_.padding());
+      task.set_max_chart_texels(LargestChartFor(settings_));
       request.Expect<Charts>([count = piece.size()](const Charts& charts) {
         return AreSound(charts.triangles, count, charts.sizes.size());
       });
@@ -163,6 +165,7 @@ class LayoutPlanner {
     task.set_buried(request.Attach(Encode(buried)));
     task.set_page_size_texels(settings_.page_size());
     task.set_padding_texels(settings_.padding());
+    *task.mutable_rules() = PackingFor(settings_);
     request.Expect<MeshLayout>(
         [count = TriangleCount(work)](const MeshLayout& layout) { return IsSound(layout, count); });
     work.tickets.push_back(job_.Submit(std::move(request)));
@@ -189,6 +192,7 @@ class LayoutPlanner {
       TaskRequest request;
       request.task.mutable_page()->set_sheet_sizes(request.Attach(Encode(sizes)));
       request.task.mutable_page()->set_page_size_texels(settings_.page_size());
+      *request.task.mutable_page()->mutable_rules() = PackingFor(settings_);
       request.Expect<Packing>([count = sizes.size()](const Packing& packing) {
         return packing.placements.size() == count &&
                std::ranges::all_of(packing.placements, [&](const Placement& placement) {

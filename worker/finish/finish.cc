@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/texture/mips.h"
 #include "worker/finish/denoise.h"
 
 namespace bakefarm {
@@ -136,6 +137,7 @@ ByteImage Inspect(const FinishWindow& window, const BlockSums& sums, const Image
     // Few levels, so that the noise of this estimate does not make the file large.
     const auto noise = static_cast<uint8_t>(16 * std::lround(15 * std::sqrt(sums[p].Noise(key_light))));
     inspection[p] = {ToByte(share.x), ToByte(share.y), ToByte(share.z), refilled ? kRefilled : noise};
+    if (!window.flags[p].used) inspection[p][3] = kUnusedTexel;
   });
   return inspection;
 }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "common/blob/codec.h"
+#include "common/texture/small_formats.h"
 #include "proto/tasks.pb.h"
 #include "worker/finish/finish.h"
 #include "worker/finish/seams.h"
@@ -91,8 +92,13 @@ class TaskRunner::Execution {
     });
   }
 
+  static PackingRules RulesOf(const auto& task) {
+    return {std::max(task.rules().cell_texels(), 1), task.rules().margin_texels()};
+  }
+
   AuthoredLayout Run(const pb::AuthoredUvTask& task) const {
-    return LayOutAuthoredUvs(Load<Mesh>(task.mesh()), task.page_size_texels(), task.keep_unsound());
+    const PackingRules rules = RulesOf(task);
+    return ApplyRules(LayOutAuthoredUvs(Load<Mesh>(task.mesh()), task.page_size_texels() - 2 * rules.margin, task.keep_unsound()), rules, task.keep_unsound());
   }
 
   Charts Run(const pb::UnwrapTask& task) const {
@@ -112,11 +118,11 @@ class TaskRunner::Execution {
 
   MeshLayout Run(const pb::SheetTask& task) const {
     return PackSheets(Load<Charts>(task.charts()), Load<std::vector<uint8_t>>(task.buried()),
-                      task.page_size_texels(), task.padding_texels());
+                      task.page_size_texels(), task.padding_texels(), RulesOf(task));
   }
 
   Packing Run(const pb::PageTask& task) const {
-    return PackPages(Load<std::vector<Int2>>(task.sheet_sizes()), task.page_size_texels());
+    return PackPages(Load<std::vector<Int2>>(task.sheet_sizes()), task.page_size_texels(), RulesOf(task));
   }
 
   Survey Run(const pb::SurveyTask& task) {
@@ -151,8 +157,12 @@ class TaskRunner::Execution {
   FinishedTexels Run(const pb::FinishTask& task) const { return Finish(Load<FinishWindow>(task.window())); }
 
   std::string Run(const pb::EncodeTask& task) const {
-    if (task.format() == pb::EncodeTask::PNG) return EncodePng(Load<ByteImage>(task.page()));
-    return EncodeHalfExr(Load<Image>(task.page()), task.intensity());
+    auto page = Load<FinishedTexels>(task.page());
+    if (task.file() == pb::EncodeTask::INSPECTION) return EncodePng(page.inspection);
+    if (task.file() == pb::EncodeTask::SMALL_LIGHTMAP) {
+      return EncodeSmall(TopLevel(std::move(page.light), page.inspection), static_cast<v1::Format>(task.small_format()), task.mips(), task.intensity());
+    }
+    return EncodeHalfExr(std::move(page.light), task.intensity());
   }
 
   std::vector<SeamPoint> Run(const pb::SeamTask& task) {

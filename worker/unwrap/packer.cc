@@ -157,6 +157,32 @@ Shape Shape::Rectangle(Int2 size) {
   return shape;
 }
 
+Shape Shape::Union(Int2 size, std::vector<Run> runs) {
+  Shape shape{.size = size};
+  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.y, run.begin); });
+  for (const Run& run : runs) {
+    Run* last = shape.runs.empty() ? nullptr : &shape.runs.back();
+    if (last != nullptr && last->y == run.y && run.begin <= last->begin + last->length) {
+      last->length = std::max(last->length, run.begin + run.length - last->begin);
+    } else {
+      shape.runs.push_back(run);
+    }
+  }
+  return shape;
+}
+
+Shape Shape::InCells(const PackingRules& rules) const {
+  const auto end_of = [&](int end) { return CeilDiv(end + 2 * rules.margin, rules.cell); };
+  std::vector<Run> cells;
+  for (const Run& run : runs) {
+    const int begin = run.begin / rules.cell;
+    for (int y = run.y / rules.cell; y < end_of(run.y + 1); ++y) {
+      cells.push_back({y, begin, end_of(run.begin + run.length) - begin});
+    }
+  }
+  return Union({end_of(size.x), end_of(size.y)}, std::move(cells));
+}
+
 Packing Pack(std::span<const Shape> shapes, int max_side) {
   std::vector<uint32_t> order(shapes.size());
   std::iota(order.begin(), order.end(), 0U);
@@ -173,6 +199,13 @@ Packing Pack(std::span<const Shape> shapes, int max_side) {
     packing.page_sizes.push_back(page.size);
     order = std::move(page.left_over);
   }
+  return packing;
+}
+
+Packing PackCells(std::span<const Shape> shapes, int max_side, int cell) {
+  Packing packing = Pack(shapes, max_side / cell);
+  for (Placement& placement : packing.placements) placement.offset = placement.offset * cell;
+  for (Int2& size : packing.page_sizes) size = size * cell;
   return packing;
 }
 

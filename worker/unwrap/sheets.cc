@@ -1,10 +1,10 @@
 #include "worker/unwrap/sheets.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/math/groups.h"
 #include "worker/geometry/footprint.h"
-#include "worker/unwrap/packer.h"
 
 namespace bakefarm {
 namespace {
@@ -26,7 +26,6 @@ void ShrinkBuried(Charts& charts, std::span<const uint8_t> buried) {
 
 // The texels that a chart's reads reach, and `padding` more to their right and below.
 Shape ShapeOf(const Charts& charts, std::span<const uint32_t> members, Int2 size, int padding) {
-  Shape shape{.size = size + Int2{padding, padding}};
   std::vector<Shape::Run> runs;
   for (const uint32_t member : members) {
     ForEachFootprintRow(charts.triangles[member].uv, kReservedReach, {{}, size},
@@ -36,16 +35,21 @@ Shape ShapeOf(const Charts& charts, std::span<const uint32_t> members, Int2 size
                           }
                         });
   }
-  std::ranges::sort(runs, {}, [](const Shape::Run& run) { return std::pair(run.y, run.begin); });
-  for (const Shape::Run& run : runs) {
-    Shape::Run* last = shape.runs.empty() ? nullptr : &shape.runs.back();
-    if (last != nullptr && last->y == run.y && run.begin <= last->begin + last->length) {
-      last->length = std::max(last->length, run.begin + run.length - last->begin);
-    } else {
-      shape.runs.push_back(run);
-    }
+  return Shape::Union(size + Int2{padding, padding}, std::move(runs));
+}
+
+bool ChartsShareCells(const MeshLayout& layout, const PackingRules& rules) {
+  const Rect sheet{{}, layout.sheet_sizes[0]};
+  Grid<uint32_t> owners(sheet.high / Int2{rules.cell, rules.cell} + Int2{1, 1}, kNone);
+  bool shared = false;
+  for (const ChartTriangle& triangle : layout.triangles) {
+    if (triangle.chart == kNone) continue;
+    ForEachFootprintTexel(triangle.uv, kLitReach + static_cast<float>(rules.margin), sheet, [&](Int2 texel) {
+      const uint32_t owner = std::exchange(owners[texel / Int2{rules.cell, rules.cell}], triangle.chart);
+      shared = shared || (owner != kNone && owner != triangle.chart);
+    });
   }
-  return shape;
+  return shared;
 }
 
 // No face is dropped, so those with no area are collapsed onto a point that has light.
@@ -62,31 +66,45 @@ void ParkDegenerateFaces(MeshLayout& layout) {
 
 }  // namespace
 
-MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding) {
+MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding, const PackingRules& rules) {
   ShrinkBuried(charts, buried);
   const Groups<uint32_t> members = TrianglesByChart(charts);
   std::vector<Shape> shapes;
   shapes.reserve(charts.sizes.size());
   for (size_t chart = 0; chart < charts.sizes.size(); ++chart) {
-    shapes.push_back(ShapeOf(charts, members[chart], charts.sizes[chart], padding));
+    shapes.push_back(ShapeOf(charts, members[chart], charts.sizes[chart], padding).InCells(rules));
   }
-  const Packing packing = Pack(shapes, page_size);
+  const Packing packing = PackCells(shapes, page_size, rules.cell);
 
   MeshLayout layout{.triangles = std::move(charts.triangles), .sheet_sizes = packing.page_sizes};
   for (const Placement& placement : packing.placements) layout.sheet_of_chart.push_back(placement.page);
   for (ChartTriangle& triangle : layout.triangles) {
     if (triangle.chart == kNone) continue;
-    for (Vec2& uv : triangle.uv) uv = uv + packing.placements[triangle.chart].offset.As<float>();
+    const Int2 offset = packing.placements[triangle.chart].offset + Int2{rules.margin, rules.margin};
+    for (Vec2& uv : triangle.uv) uv = uv + offset.As<float>();
   }
   ParkDegenerateFaces(layout);
   return layout;
 }
 
-Packing PackPages(std::span<const Int2> sheet_sizes, int page_size) {
+AuthoredLayout ApplyRules(AuthoredLayout authored, const PackingRules& rules, bool keep_unsound) {
+  if (!authored.fault.empty() || rules.cell == 1) return authored;
+  MeshLayout& layout = authored.layout;
+  const Int2 margin{rules.margin, rules.margin};
+  layout.border += rules.margin;
+  layout.sheet_sizes[0] = layout.sheet_sizes[0] + margin * 2;
+  for (ChartTriangle& triangle : layout.triangles) {
+    for (Vec2& uv : triangle.uv) uv = uv + margin.As<float>();
+  }
+  if (keep_unsound || !ChartsShareCells(layout, rules)) return authored;
+  return {.fault = "lie too close together for compressed blocks or mips"};
+}
+
+Packing PackPages(std::span<const Int2> sheet_sizes, int page_size, const PackingRules& rules) {
   std::vector<Shape> shapes;
   shapes.reserve(sheet_sizes.size());
-  for (const Int2 size : sheet_sizes) shapes.push_back(Shape::Rectangle(size));
-  Packing packing = Pack(shapes, page_size);
+  for (const Int2 size : sheet_sizes) { shapes.push_back(Shape::Rectangle({CeilDiv(size.x, rules.cell), CeilDiv(size.y, rules.cell)})); }
+  Packing packing = PackCells(shapes, page_size, rules.cell);
   for (Int2& size : packing.page_sizes) size = {RoundUp(size.x, 4), RoundUp(size.y, 4)};
   return packing;
 }
