@@ -8,3 +8,7 @@ foreach(tool farm_load farm_trace)
   add_executable(bench_${tool} ${tool}.cc)
   target_link_libraries(bench_${tool} PRIVATE bakefarm_coordinator bakefarm_worker)
 endforeach()
+
+add_executable(bench_tilted_normals tilted_normals.cc ../tests/support/baked.cc)
+target_include_directories(bench_tilted_normals PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_tilted_normals PRIVATE bakefarm_cli bakefarm_examples)

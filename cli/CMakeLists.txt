@@ -9,6 +9,7 @@ bakefarm_add_layer(cli
     farm_client.cc
     farm_commands.cc
     flags.cc
+    relight_command.cc
     scene_commands.cc
     service_commands.cc
     settings_file.cc

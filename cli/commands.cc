@@ -34,6 +34,7 @@ void RunCommandLine(int argc, const char* const* argv) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   AddBakeCommand(app);
   AddSceneCommands(app);
+  AddRelightCommand(app);
   AddViewCommand(app);
   AddServiceCommands(app);
   AddFarmCommands(app);

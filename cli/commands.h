@@ -10,6 +10,7 @@ namespace bakefarm {
 
 void AddBakeCommand(CLI::App& app);
 void AddSceneCommands(CLI::App& app);
+void AddRelightCommand(CLI::App& app);
 void AddViewCommand(CLI::App& app);
 void AddServiceCommands(CLI::App& app);
 void AddFarmCommands(CLI::App& app);

@@ -42,6 +42,9 @@ bakefarm_add_layer(coordinator
     gltf/write_document.cc
     import/file_source.cc
     import/load_scene.cc
+    layers/layer_export.cc
+    layers/mask_channels.cc
+    layers/plan_layers.cc
     lights/daylight.cc
     lights/extract_sun.cc
     lights/ies.cc
@@ -65,6 +68,8 @@ bakefarm_add_layer(coordinator
     redis/job_mirror.cc
     redis/leader_lease.cc
     redis/stream_queue.cc
+    relight/new_lighting.cc
+    relight/relight.cc
     schedule/backlog.cc
     schedule/job.cc
     schedule/memory_queue.cc
@@ -82,6 +87,7 @@ bakefarm_add_layer(coordinator
     stages/lighting_stage.cc
     stages/page_files.cc
     stages/shared_scene.cc
+    stages/stitching_stage.cc
     web/json_api.cc
     web/local_viewer.cc
     web/site.cc

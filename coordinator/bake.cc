@@ -1,6 +1,8 @@
 #include "coordinator/bake.h"
 
 #include "common/version.h"
+#include "coordinator/layers/layer_export.h"
+#include "coordinator/layers/plan_layers.h"
 #include "coordinator/output/manifest.h"
 #include "coordinator/plan/density.h"
 #include "coordinator/plan/subdivide.h"
@@ -56,11 +58,13 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   const MappedScene mapped{shared, atlas, Encode(atlas)};
   progress.SetReport(report);
 
-  Lighting lighting(job, mapped, settings, live.draft);
+  const LayerPlan layers = PlanLayers(settings, scene.light_names);
+  Lighting lighting(job, mapped, settings, layers, live.draft);
   Manifest manifest = stage_scene(atlas);  // While the workers survey.
   live.draft.Begin(manifest, output.StagedPath(kSceneFile), atlas.pages);
   LitAtlas lit = lighting.Run(report);
-  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), settings, manifest, output);
+  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), settings, layers, manifest, output);
+  DescribeLayers(layers, scene, manifest);
   // A full disk must show before the output is called done.
   checkpoint.Finish();
   output.Commit(manifest.Text());

@@ -24,6 +24,10 @@ target_sources(bakefarm_tests
     import/encodings_test.cc
     import/limits_test.cc
     import/settings_test.cc
+    layers/directions_test.cc
+    layers/relight_test.cc
+    layers/sh_test.cc
+    layers/shadowmask_test.cc
     lighting/ies_test.cc
     lighting/lamps_test.cc
     lighting/materials_test.cc

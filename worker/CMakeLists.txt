@@ -4,6 +4,7 @@ bakefarm_add_layer(worker
     finish/band_filter.cc
     finish/denoise.cc
     finish/finish.cc
+    finish/layer_files.cc
     finish/seams.cc
     geometry/box_tree.cc
     geometry/edge_match.cc
@@ -27,6 +28,8 @@ bakefarm_add_layer(worker
     trace/first_bounces.cc
     trace/gather.cc
     trace/guide.cc
+    trace/key_layers.cc
+    trace/layer_sums.cc
     trace/sample_plan.cc
     trace/survey.cc
     unwrap/adjacency.cc

@@ -30,8 +30,10 @@ struct SeamEquation {
 struct SeamSystem {
   std::vector<Rgb> texels;
   std::vector<SeamEquation> equations;
+  // The same texels in other layers, one layer after another. Each gives way as readily as the first does.
+  std::vector<Rgb> followers;
 
-  static auto Fields(auto& self) { return std::tie(self.texels, self.equations); }
+  static auto Fields(auto& self) { return std::tie(self.texels, self.equations, self.followers); }
 };
 
 }  // namespace bakefarm

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "common/atlas/layer_samples.h"
 #include "common/image/grid.h"
 #include "common/scene/material.h"
 
@@ -55,10 +56,14 @@ struct Survey {
   // The direct light that the bounce cache holds, where lights bounce more or less than they show. Empty
   // where it is `key_light`, and TexelSums::direct, themselves.
   Grid<PackedRgb> bouncing_key_light, bouncing_sampled_light;
+  // Those two for each light group, if the bake keeps groups apart. The first is then never empty.
+  std::vector<Grid<PackedRgb>> bouncing_key_groups, bouncing_sampled_groups;
+  std::vector<Image> key_layers;  // As the LayerPlan orders them. An empty one is 0.
 
   static auto Fields(auto& self) {
     return std::tie(self.flags, self.sites, self.key_light, self.bouncing_key_light,
-                    self.bouncing_sampled_light);
+                    self.bouncing_sampled_light, self.bouncing_key_groups, self.bouncing_sampled_groups,
+                    self.key_layers);
   }
 };
 
@@ -137,8 +142,9 @@ using CacheBlock = Grid<PackedRgb>;
 struct TileCache {
   uint32_t first_page = 0;
   std::vector<CacheBlock> pages;
+  std::vector<LayerCache> layers;  // For each page, or for none.
 
-  static auto Fields(auto& self) { return std::tie(self.first_page, self.pages); }
+  static auto Fields(auto& self) { return std::tie(self.first_page, self.pages, self.layers); }
 };
 
 inline constexpr size_t kMostCachedTiles = 12;  // That one task reads.
@@ -178,9 +184,12 @@ struct BlockLight {
   Grid<PackedSums> sums;
   CacheBlock cache;  // Empty unless asked for.
   std::vector<GuideTally> guides;
+  std::vector<Grid<LayerSamples>> layers;
+  LayerCache layer_cache;
 
   static auto Fields(auto& self) {
-    return std::tie(self.summary, self.levels, self.sums, self.cache, self.guides);
+    return std::tie(self.summary, self.levels, self.sums, self.cache, self.guides, self.layers,
+                    self.layer_cache);
   }
 };
 

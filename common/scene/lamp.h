@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "common/scene/light_groups.h"
 #include "common/scene/material.h"
 
 namespace bakefarm {
@@ -36,6 +37,9 @@ struct Lamp {
   uint32_t profile = kNone;  // Into Scene::profiles.
   uint32_t image = kNone;    // Into Scene::images.
   LightShares shares;
+  uint32_t mask_channel = kNone;  // Of the shadow mask.
+  uint16_t group = kOtherGroup;
+  uint16_t mixed = 0;  // 1 if the engine draws its direct light.
 
   bool IsPanel() const { return kind == LampKind::kRectangle || kind == LampKind::kDisc; }
   bool HasSize() const { return radius > 0 || IsPanel(); }

@@ -21,7 +21,8 @@ struct Traits {
   // Levels of detail of one object share a group, and the finest is level 0. Group 0 is everything else.
   uint32_t lod_group = 0;
   uint32_t lod_level = 0;
-  uint32_t casts_shadows = 1;
+  uint16_t casts_shadows = 1;
+  uint16_t group = kOtherGroup;  // Of its glow.
   LightShares glow;
 
   friend bool operator==(const Traits&, const Traits&) = default;
@@ -62,10 +63,12 @@ struct Scene {
   Image sky = Image(Int2{1, 1});  // Equirectangular radiance. A uniform sky is one pixel.
   float sky_rotation_rad = 0;     // About +Y.
   LightShares sky_shares;
+  LightNames light_names;
 
   static auto Fields(auto& self) {
     return std::tie(self.grid, self.tiles, self.instances, self.meshes, self.materials, self.images,
-                    self.lamps, self.profiles, self.sky, self.sky_rotation_rad, self.sky_shares);
+                    self.lamps, self.profiles, self.sky, self.sky_rotation_rad, self.sky_shares,
+                    self.light_names);
   }
 };
 

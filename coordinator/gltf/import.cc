@@ -14,11 +14,12 @@
 namespace bakefarm::gltf {
 namespace {
 
-Traits TraitsFrom(const v1::Object& object, DetailLevel detail, bool vertex_lit) {
+Traits TraitsFrom(const v1::Object& object, DetailLevel detail, bool vertex_lit, LightNames& names) {
   return {.texel_scale = object.receives_lightmap() && !vertex_lit ? object.texel_scale() : 0,
           .lod_group = detail.group,
           .lod_level = detail.level,
-          .casts_shadows = object.casts_shadows() ? 1U : 0U,
+          .casts_shadows = static_cast<uint16_t>(object.casts_shadows()),
+          .group = names.GroupNamed(object.group(), kOtherGroup),
           .glow = SharesOf(object.mode(), object.bounce())};
 }
 
@@ -139,7 +140,8 @@ class Importer {
       if (stays(own.animated || node["skin"] || mesh["primitives"].At(0)["targets"])) {
         const bool vertex_lit = bakes_vertices_ && object.vertex_lit();
         placed_.push_back(
-            {.instance = {.to_world = own.to_world, .traits = TraitsFrom(object, own.detail, vertex_lit)},
+            {.instance = {.to_world = own.to_world,
+                          .traits = TraitsFrom(object, own.detail, vertex_lit, result_.scene.light_names)},
              .source = {index, id, vertex_lit}});
       } else {
         ++result_.moving_meshes;

@@ -8,6 +8,7 @@
 #include "coordinator/convert/convert_scene.h"
 #include "coordinator/gltf/import.h"
 #include "coordinator/gltf/instancing.h"
+#include "coordinator/layers/plan_layers.h"
 #include "coordinator/lights/lamp_files.h"
 #include "coordinator/lights/load_sky.h"
 
@@ -41,6 +42,7 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
     LoadSky(files, settings, imported.scene);
     FindNoLight(loaded.document.Root(), findings);
   }
+  Blaming(loaded.name, [&] { PrepareLights(settings, imported.lamp_names, imported.scene, loaded.report); });
   if (imported.moving_meshes + imported.moving_lamps > 0) {
     loaded.report.add_notes(
         fmt::format("Kept but not baked, as they move or are hidden: {} of the meshes and {} of the lights.",

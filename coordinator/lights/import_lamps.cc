@@ -126,21 +126,24 @@ void Describe(const v1::Object& object, LampDraft& draft) {
   if (object.has_intensity()) draft.intensity = object.intensity();
   if (!draft.intensity && !has_profile) throw InputError("needs an intensity");
   lamp.intensity = draft.color * draft.intensity.value_or(1);
-  lamp.shares = SharesOf(object.mode(), object.bounce());
+  SetMode(lamp, object.mode(), object.bounce());
 }
 
 void AddDraft(LampDraft draft, const NodeSettings& settings, const std::string& name, ImportedScene& into) {
   const v1::Object& object = settings.values;
   const std::string owner = fmt::format("the light \"{}\"", name);
   Blaming(owner, [&] { Describe(object, draft); });
-  if (object.exclude() || draft.lamp.shares.Most() == 0) {
+  if (object.exclude() || (draft.lamp.shares.Most() == 0 && draft.lamp.mixed == 0)) {
     ++into.left_out_lamps;
     if (draft.lamp.kind == LampKind::kSun) into.unbaked_suns.push_back(draft.lamp);
     return;
   }
   if (IsBlack(draft.lamp.intensity)) return;
   const uint32_t index = into.scene.lamps.size();
+  draft.lamp.group = into.scene.light_names.GroupNamed(
+      object.group(), draft.lamp.kind == LampKind::kSun ? kSunGroup : kOtherGroup);
   into.scene.lamps.push_back(draft.lamp);
+  into.lamp_names.push_back(name);
   if (!object.ies().empty() || draft.gltf_profile != kNone) {
     into.lamp_files.push_back({index, LampFile::Use::kProfile, object.ies(), settings.from_user.has_ies(),
                                object.ies().empty() ? draft.gltf_profile : kNone, !draft.intensity, owner});

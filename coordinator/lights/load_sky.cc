@@ -38,10 +38,9 @@ Image ReadSky(FileSource& files, const std::string& setting) {
 
 std::optional<Lamp> LoadImageSky(FileSource& files, const Settings& settings, Scene& scene) {
   scene.sky = settings.has_sky() ? ReadSky(files, settings.sky()) : Image(Int2{1, 1}, Rgb{1, 1, 1});
-  const float turn = scene.sky_rotation_rad = settings.sky_rotation() * kRadiansADegree;
+  scene.sky_rotation_rad = settings.sky_rotation() * kRadiansADegree;
   std::optional<Lamp> sun = ExtractSun(scene.sky);
-  const Basis turned{{std::cos(turn), 0, -std::sin(turn)}, {0, 1, 0}, {std::sin(turn), 0, std::cos(turn)}};
-  if (sun) sun->Aim(turned.ToWorld(sun->direction));
+  if (sun) sun->Aim(SkyTurn(scene.sky_rotation_rad).ToWorld(sun->direction));
   return sun;
 }
 
@@ -68,12 +67,8 @@ std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene, std::ve
     LoadDaylightFor(*own, settings.turbidity(), scene);
     return std::nullopt;
   }
-  const float elevation =
-      (settings.has_sun_elevation() ? settings.sun_elevation() : kUsualElevationDeg) * kRadiansADegree;
-  const float azimuth =
-      (settings.has_sun_azimuth() ? settings.sun_azimuth() : kUsualAzimuthDeg) * kRadiansADegree;
-  const Vec3 to_sun{std::cos(elevation) * std::sin(azimuth), std::sin(elevation),
-                    -std::cos(elevation) * std::cos(azimuth)};
+  const Vec3 to_sun = ToSun(settings.has_sun_elevation() ? settings.sun_elevation() : kUsualElevationDeg,
+                            settings.has_sun_azimuth() ? settings.sun_azimuth() : kUsualAzimuthDeg);
   scene.sky = DaylightSky(to_sun, settings.turbidity());
   Lamp sun{
       .intensity = Sunlight(to_sun, settings.turbidity()), .kind = LampKind::kSun, .radius = kSunRadiusRad};
@@ -82,6 +77,19 @@ std::optional<Lamp> LoadDaylight(const Settings& settings, Scene& scene, std::ve
 }
 
 }  // namespace
+
+Vec3 ToSun(float elevation_deg, float azimuth_deg) {
+  const float elevation = elevation_deg * kRadiansADegree;
+  const float azimuth = azimuth_deg * kRadiansADegree;
+  return {std::cos(elevation) * std::sin(azimuth), std::sin(elevation),
+          -std::cos(elevation) * std::cos(azimuth)};
+}
+
+Basis SkyTurn(float rotation_rad) {
+  const float cosine = std::cos(rotation_rad);
+  const float sine = std::sin(rotation_rad);
+  return {{cosine, 0, -sine}, {0, 1, 0}, {sine, 0, cosine}};
+}
 
 void LoadSky(FileSource& files, const Settings& settings, Scene& scene,
              const std::vector<Lamp>& unbaked_suns) {
@@ -93,7 +101,9 @@ void LoadSky(FileSource& files, const Settings& settings, Scene& scene,
   scene.sky_shares = shares;
   if (!sun) return;
   sun->intensity = sun->intensity * settings.sky_intensity();
-  sun->shares = shares;
+  SetMode(*sun, settings.sky_mode(), settings.sky_bounce());
+  scene.light_names.sun_is_of_sky = std::ranges::count(scene.lamps, kSunGroup, &Lamp::group) == 0;
+  sun->group = scene.light_names.sun_is_of_sky ? kSunGroup : kSkyGroup;
   scene.lamps.push_back(*sun);
 }
 

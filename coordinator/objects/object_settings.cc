@@ -152,7 +152,12 @@ bool MatchesPattern(std::string_view pattern, std::string_view text) {
 }
 
 LightShares SharesOf(v1::Mode mode, float bounce) {
-  return {mode == v1::MODE_FULL ? 1.0F : 0.0F, mode == v1::MODE_OFF ? 0 : bounce};
+  return {mode == v1::MODE_FULL || mode == v1::MODE_MIXED ? 1.0F : 0.0F, mode == v1::MODE_OFF ? 0 : bounce};
+}
+
+void SetMode(Lamp& lamp, v1::Mode mode, float bounce) {
+  lamp.mixed = mode == v1::MODE_MIXED ? 1 : 0;
+  lamp.shares = SharesOf(mode == v1::MODE_MIXED ? v1::MODE_BOUNCE : mode, bounce);
 }
 
 }  // namespace bakefarm

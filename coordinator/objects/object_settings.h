@@ -47,6 +47,8 @@ class ObjectResolver {
 // * stands for any text, and ? for one character.
 bool MatchesPattern(std::string_view pattern, std::string_view text);
 
+// For a sky or a glowing mesh. No engine draws their direct light, so mixed means full.
 LightShares SharesOf(v1::Mode mode, float bounce);
+void SetMode(Lamp& lamp, v1::Mode mode, float bounce);
 
 }  // namespace bakefarm

@@ -10,16 +10,25 @@ namespace bakefarm {
 namespace {
 
 constexpr int kOutputFormat = 1;
-constexpr auto kPageKinds = std::to_array<std::string_view>({"lightmap", "inspection", "bc6h", "rgb9e5", "rgbm"});
+constexpr auto kPageKinds = std::to_array<std::string_view>(
+    {"lightmap", "inspection", "bc6h", "rgb9e5", "rgbm", "directional", "shadowmask", "ao"});
 constexpr auto kPageExtensions = std::to_array<std::string_view>({"exr", "png", "dds", "ktx2"});
+constexpr auto kNumberedKinds = std::to_array<std::string_view>({"sh", "sky", "bounce", "group"});
+
+bool IsPageKind(std::string_view kind) {
+  const std::string_view stem = kind.substr(0, kind.find_last_not_of("0123456789") + 1);
+  return std::ranges::count(kPageKinds, kind) > 0 ||
+         (stem != kind && std::ranges::count(kNumberedKinds, stem) > 0);
+}
 
 }  // namespace
 
 bool IsOutputName(const std::string& name) {
   const std::vector<std::string_view> parts = absl::StrSplit(name, absl::ByAnyChar("_."));
   return name == kManifestFile || name == kSceneFile || name == kPreviewFile ||
-         (parts.size() == 3 && std::ranges::count(kPageKinds, parts[0]) > 0 && !parts[1].empty() &&
-          std::ranges::all_of(parts[1], absl::ascii_isdigit) && std::ranges::count(kPageExtensions, parts[2]) > 0);
+         (parts.size() == 3 && IsPageKind(parts[0]) && !parts[1].empty() &&
+          std::ranges::all_of(parts[1], absl::ascii_isdigit) &&
+          std::ranges::count(kPageExtensions, parts[2]) > 0);
 }
 
 std::vector<std::string> FilesOfManifest(std::string_view text) {
@@ -35,7 +44,9 @@ std::vector<std::string> FilesOfManifest(std::string_view text) {
   };
   add_from(manifest);
   add_from(manifest.value("scenes", gltf::Json()));
-  for (const gltf::Json& page : manifest["pages"]) add_from(page);
+  for (const gltf::Json& page : manifest["pages"]) {
+    for (const gltf::Json& one_or_list : page) add_from(one_or_list);
+  }
   names.emplace_back(kManifestFile);
   return names;
 }
@@ -75,7 +86,8 @@ void Manifest::SetCamera(const Camera& camera) {
 }
 
 std::string Manifest::AddPageFile(size_t page, const std::string& kind, std::string_view extension) {
-  std::string name = fmt::format("{}_{}.{}", absl::StripSuffix(kind, fmt::format("_{}", extension)), page, extension);
+  std::string name =
+      fmt::format("{}_{}.{}", absl::StripSuffix(kind, fmt::format("_{}", extension)), page, extension);
   json_["pages"][page][kind] = name;
   return name;
 }

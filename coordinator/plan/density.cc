@@ -4,6 +4,7 @@
 
 #include "common/errors.h"
 #include "common/system/process.h"
+#include "coordinator/layers/plan_layers.h"
 
 namespace bakefarm {
 namespace {
@@ -25,7 +26,7 @@ constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 }  // namespace
 
 SceneMeasures Measure(const Scene& scene) {
-  SceneMeasures measures;
+  SceneMeasures measures{.light_names = scene.light_names};
   for (const Instance& instance : scene.instances) {
     const Mesh& mesh = scene.meshes[instance.mesh];
     measures.triangles += mesh.triangles.size();
@@ -58,11 +59,12 @@ void CheckFits(const SceneMeasures& measures, double texel_size_m, const Setting
   const double voxels =
       settings.rays() == v1::RAYS_OCTREE ? measures.area_m2 / Square(settings.voxel_size()) : 0;
   const auto triangles = static_cast<double>(measures.triangles);
-  const double need = texels * kBytesPerTexel + voxels * kBytesPerVoxel + triangles * kBytesPerTriangle;
+  const double texel_bytes = kBytesPerTexel + LayerBytesPerTexel(PlanLayers(settings, measures.light_names));
+  const double need = texels * texel_bytes + voxels * kBytesPerVoxel + triangles * kBytesPerTriangle;
   if (need <= static_cast<double>(memory_bytes)) return;
 
   std::string cause = fmt::format("{:.3g} million triangles. Bake the scene in parts", triangles / 1e6);
-  if (texels * kBytesPerTexel > need / 3) {
+  if (texels * texel_bytes > need / 3) {
     cause = fmt::format("{:.0f} million texels of {:.3g} m. Raise --texel-size, or lower --max-texels",
                         texels / 1e6, texel_size_m);
   } else if (voxels * kBytesPerVoxel > need / 3) {

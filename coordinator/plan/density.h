@@ -12,6 +12,7 @@ struct SceneMeasures {
   double lightmapped_m2 = 0;  // Weighted by the square of the texel scale.
   uint64_t triangles = 0;     // Counting every instance.
   DBox bounds;
+  LightNames light_names;
 };
 
 SceneMeasures Measure(const Scene& scene);

@@ -1,5 +1,6 @@
 #include "coordinator/stages/export_stage.h"
 
+#include "coordinator/layers/layer_export.h"
 #include "coordinator/output/tone_map.h"
 #include "coordinator/stages/page_files.h"
 #include "coordinator/stages/result_checks.h"
@@ -51,14 +52,18 @@ std::vector<Ticket> Exporter::StartPreview(const MappedScene& mapped, const std:
   return strips;
 }
 
-void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings, Manifest& manifest,
-                   OutputFolder& output) {
-  job_.BeginStage("export", 1, PageFileCount(settings) * pages.size() + kPictureSize.y / kStripRows);
+void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings,
+                   const LayerPlan& plan, Manifest& manifest, OutputFolder& output) {
+  job_.BeginStage(
+      "export", 1,
+      (PageFileCount(settings) + LayerTaskCount(plan)) * pages.size() + kPictureSize.y / kStripRows);
   const float intensity = IntensityFor(Brightest(pages));
   manifest.Set("intensity", intensity);
   std::vector<Blob> light;
   std::vector<std::vector<PageFile>> files;
+  std::vector<std::vector<LayerFiles>> layers;
   for (FinishedTexels& page : pages) {
+    layers.push_back(StartLayerFiles(job_, plan, page, intensity));
     const FinishedTexels texels = std::move(page);
     light.push_back(Encode(texels.light));
     files.push_back(StartPageFiles(job_, Encode(texels), settings, intensity));
@@ -67,6 +72,7 @@ void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages,
 
   for (size_t page = 0; page < files.size(); ++page) {
     StagePageFiles(job_, page, std::move(files[page]), manifest, output);
+    StageLayerFiles(job_, page, std::move(layers[page]), manifest, output);
   }
   Image picture(kPictureSize);
   for (Ticket& strip : strips) picture.Paste(job_.Await<Image>(strip));

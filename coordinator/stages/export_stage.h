@@ -15,8 +15,8 @@ class Exporter {
   // Starts to look for a viewpoint, unless the scene has a camera.
   Exporter(Job& job, const SharedScene& scene, const std::optional<Camera>& camera);
 
-  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings, Manifest& manifest,
-           OutputFolder& output);
+  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings,
+           const LayerPlan& plan, Manifest& manifest, OutputFolder& output);
 
  private:
   std::vector<Ticket> StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages);

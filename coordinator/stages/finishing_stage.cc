@@ -1,18 +1,15 @@
 #include "coordinator/stages/finishing_stage.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "common/atlas/blocks.h"
-#include "common/atlas/seams.h"
+#include "coordinator/layers/layer_checks.h"
 #include "coordinator/stages/result_checks.h"
+#include "coordinator/stages/stitching_stage.h"
 
 namespace bakefarm {
 namespace {
 
 constexpr int kLargestWindow = 480;
 constexpr int kWindowMargin = 16;
-// Sides that differ more than this are not one surface in one light: one of them is covered.
-constexpr float kMostSeamContrast = 3;
 
 // Equal windows, so that none is a sliver that is mostly margin.
 std::vector<Block> WindowsOf(const Atlas& atlas) {
@@ -26,62 +23,39 @@ std::vector<Block> WindowsOf(const Atlas& atlas) {
   return windows;
 }
 
-FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const std::vector<LitBlock>& blocks,
-                       const Block& place, Denoiser denoiser) {
+// A layer stays empty until some block has it.
+template <typename T>
+void PasteLayers(const std::vector<Grid<T>>& from, const Rect& rect, std::vector<Grid<T>>& into) {
+  for (size_t i = 0; i < into.size(); ++i) {
+    if (from[i].cells.empty()) continue;
+    if (into[i].cells.empty()) into[i] = Grid<T>(rect);
+    into[i].Paste(from[i]);
+  }
+}
+
+FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const LitAtlas& lit, const Block& place) {
   const Rect rect = place.rect.Grown(kWindowMargin).Clipped({{}, atlas.pages[place.page].size});
-  FinishWindow window{place.rect, Grid<TexelFlags>(rect), Grid<PackedRgb>(rect), Grid<PackedSums>(rect),
-                      denoiser};
+  FinishWindow window{place.rect,
+                      Grid<TexelFlags>(rect),
+                      Grid<PackedRgb>(rect),
+                      Grid<PackedSums>(rect),
+                      lit.denoiser,
+                      lit.plan,
+                      std::vector<Image>(lit.plan.Count()),
+                      std::vector<Grid<LayerSamples>>(lit.plan.SampledCount())};
   index.ForEachIn(place.page, rect, [&](uint32_t block) {
-    const auto survey = Decode<Survey>(blocks[block].survey);
+    const auto survey = Decode<Survey>(lit.blocks[block].survey);
     window.flags.Paste(survey.flags);
     window.key_light.Paste(survey.key_light);
-    if (const std::optional<Blob>& light = blocks[block].light) {
-      window.sums.Paste(Decode<BlockLight>(*light).sums);
+    PasteLayers(lit.key_layers[block], rect, window.key_layers);
+    if (const std::optional<Blob>& encoded = lit.blocks[block].light) {
+      const auto light = Decode<BlockLight>(*encoded);
+      window.sums.Paste(light.sums);
+      PasteLayers(light.layers, rect, window.sampled_layers);
     }
   });
   return window;
 }
-
-// Collects the texels that seams touch, so that a task can solve for them without the pages.
-class SeamCollector {
- public:
-  explicit SeamCollector(std::vector<FinishedTexels>& pages) : pages_(pages) {}
-
-  void Add(const SeamPoint& point) {
-    const auto level = [&](const PagePoint& side) {
-      return Brightness(ReadBilinear(pages_[side.page].light, side.at));
-    };
-    const float a = level(point.sides[0]);
-    const float b = level(point.sides[1]);
-    if (std::max(a, b) >= kMostSeamContrast * std::min(a, b) || point.length_texels <= 0) return;
-    SeamEquation equation{.weight = point.length_texels};
-    for (size_t side = 0; side < 2; ++side) {
-      const BilinearTaps taps(point.sides[side].at);
-      Image& page = pages_[point.sides[side].page].light;
-      for (size_t i = 0; i < 4; ++i) {
-        equation.texels[4 * side + i] = NumberOf(page[page.Clamp(taps.texels[i])]);
-        equation.coefficients[4 * side + i] = side == 0 ? taps.weights[i] : -taps.weights[i];
-      }
-    }
-    system_.equations.push_back(equation);
-  }
-
-  const SeamSystem& System() const { return system_; }
-  void Apply(const std::vector<Rgb>& solution) {
-    for (const auto& [texel, number] : numbers_) *texel = solution.at(number);
-  }
-
- private:
-  uint32_t NumberOf(Rgb& texel) {
-    const auto [found, added] = numbers_.try_emplace(&texel, system_.texels.size());
-    if (added) system_.texels.push_back(texel);
-    return found->second;
-  }
-
-  std::vector<FinishedTexels>& pages_;
-  absl::flat_hash_map<Rgb*, uint32_t> numbers_;
-  SeamSystem system_;
-};
 
 }  // namespace
 
@@ -105,34 +79,27 @@ std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, Lit
   for (const Block& window : windows) {
     TaskRequest request{.tile = mapped.atlas.pages[window.page].tile};
     request.task.mutable_finish()->set_window(
-        request.Attach(Encode(CutWindow(mapped.atlas, index, lit.blocks, window, lit.denoiser))));
-    request.Expect<FinishedTexels>([rect = window.rect](const FinishedTexels& texels) {
-      return Covers(texels.light, rect) && Covers(texels.inspection, rect) && AllFinite(texels.light.cells);
+        request.Attach(Encode(CutWindow(mapped.atlas, index, lit, window))));
+    request.Expect<FinishedTexels>([plan = lit.plan, rect = window.rect](const FinishedTexels& texels) {
+      return Covers(texels.light, rect) && Covers(texels.inspection, rect) && AllFinite(texels.light.cells) &&
+             HasLayers(texels, plan, rect);
     });
     finished.push_back(job.Submit(std::move(request)));
   }
   lit.blocks = {};
+  lit.key_layers = {};
   std::vector<FinishedTexels> pages;
   pages.reserve(mapped.atlas.pages.size());
-  for (const Page& page : mapped.atlas.pages) pages.push_back({Image(page.size), ByteImage(page.size)});
+  for (const Page& page : mapped.atlas.pages)
+    pages.push_back(FinishedTexels::Blank({{}, page.size}, lit.plan.Count()));
   for (size_t i = 0; i < windows.size(); ++i) {
-    const auto texels = job.Await<FinishedTexels>(finished[i]);
-    pages[windows[i].page].light.Paste(texels.light);
-    pages[windows[i].page].inspection.Paste(texels.inspection);
+    pages[windows[i].page].Paste(job.Await<FinishedTexels>(finished[i]));
   }
 
-  job.BeginStage("stitch", 0.985, 1);
-  SeamCollector collector(pages);
-  for (Ticket& ticket : seams) {
-    for (const SeamPoint& point : job.Await<std::vector<SeamPoint>>(ticket)) collector.Add(point);
-  }
-  TaskRequest request;
-  request.task.mutable_stitch()->set_system(request.Attach(Encode(collector.System())));
-  request.Expect<std::vector<Rgb>>([count = collector.System().texels.size()](const auto& texels) {
-    return texels.size() == count && AllFinite(texels);
-  });
-  Ticket solution = job.Submit(std::move(request));
-  collector.Apply(job.Await<std::vector<Rgb>>(solution));
+  std::vector<SeamPoint> points;
+  for (Ticket& ticket : seams)
+    std::ranges::copy(job.Await<std::vector<SeamPoint>>(ticket), std::back_inserter(points));
+  StitchPages(job, lit.plan, points, pages);
   return pages;
 }
 

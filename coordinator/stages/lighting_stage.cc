@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coordinator/layers/layer_checks.h"
 #include "coordinator/plan/effort.h"
 #include "coordinator/stages/result_checks.h"
 
@@ -37,21 +38,25 @@ struct Lighting::Pass {
   bool sparse = false;
 };
 
-Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft)
+Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, const LayerPlan& plan,
+                   Draft& draft)
     : job_(job),
       mapped_(mapped),
       settings_(settings),
+      plan_(plan),
       draft_(draft),
       index_(mapped.atlas.pages),
       blocks_(index_.Count()),
+      key_layers_(index_.Count()),
       caches_(mapped.scene.TileCount()) {
   job.BeginStage("survey", kSurveyEnd, index_.Count());
   for (uint32_t block = 0; block < index_.Count(); ++block) {
     TaskRequest request{.tile = mapped.atlas.pages[index_[block].page].tile};
     mapped.Describe(request, request.task.mutable_survey()).set_block(block);
-    request.Expect<Survey>([rect = index_[block].rect](const Survey& survey) {
+    if (plan.Count() > 0) request.task.mutable_survey()->set_layers(request.Attach(Encode(plan)));
+    request.Expect<Survey>([plan, rect = index_[block].rect](const Survey& survey) {
       return Covers(survey.flags, rect) && Covers(survey.sites, rect) && Covers(survey.key_light, rect) &&
-             AllFinite(survey.key_light.cells);
+             AllFinite(survey.key_light.cells) && HasLayers(survey, plan, rect);
     });
     surveys_.push_back(job.Submit(std::move(request)));
   }
@@ -59,12 +64,25 @@ Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings
     TileCache& cache = caches_[mapped.atlas.pages[page].tile];
     if (cache.pages.empty()) cache.first_page = page;
     cache.pages.emplace_back(mapped.atlas.pages[page].size);
+    if (plan.CachedCount() > 0)
+      cache.layers.emplace_back(LayerCacheRect(cache.pages.back().rect, plan.CachedCount()));
+  }
+}
+
+// Passes have no use for the key layers, which would be most of what each is sent.
+void Lighting::AwaitSurveys() {
+  for (size_t block = 0; block < blocks_.size(); ++block) {
+    blocks_[block].survey = job_.Await(surveys_[block]);
+    if (plan_.Count() == 0) continue;
+    auto survey = Decode<Survey>(blocks_[block].survey);
+    key_layers_[block] = std::exchange(survey.key_layers, {});
+    blocks_[block].survey = Encode(survey);
   }
 }
 
 LitAtlas Lighting::Run(v1::Report& report) {
   const uint64_t texels = mapped_.atlas.TexelCount();
-  for (size_t block = 0; block < blocks_.size(); ++block) blocks_[block].survey = job_.Await(surveys_[block]);
+  AwaitSurveys();
   if (settings_.bounce_cache()) StartCache(report);
   Totals totals =
       Trace({"gather 1", kPilotEnd, PilotSamples(settings_.quality(), texels), {.earlier_weight = 0}});
@@ -82,7 +100,7 @@ LitAtlas Lighting::Run(v1::Report& report) {
     if (i == 0) scale = GoalScale(totals.summary);
   }
   report.set_samples_per_texel(totals.summary.samples / std::max(totals.summary.texels, 1.0F));
-  return {std::move(blocks_), ChooseDenoiser(settings_, totals.summary)};
+  return {std::move(blocks_), ChooseDenoiser(settings_, totals.summary), plan_, std::move(key_layers_)};
 }
 
 // Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
@@ -129,9 +147,13 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
   const bool makes_cache = settings_.bounce_cache();
   // The fewer its samples, the more it is smoothed.
   if (makes_cache) task.set_cache_blur_texels(1 + (pass.whole_paths ? 1 : 0) + (pass.sparse ? 1 : 0));
-  request.Expect<BlockLight>([makes_cache, rect = index_[block].rect](const BlockLight& light) {
+  // Whole paths serve only the cache.
+  const LayerPlan plan = pass.whole_paths && plan_.CachedCount() == 0 ? LayerPlan() : plan_;
+  if (plan.SampledCount() > 0) task.set_layers(request.Attach(Encode(plan)));
+  request.Expect<BlockLight>([makes_cache, plan, rect = index_[block].rect](const BlockLight& light) {
     return Covers(light.sums, rect) && std::ranges::all_of(light.sums.cells, &PackedSums::IsSound) &&
-           Covers(light.cache, makes_cache ? rect : Rect{}) && AllFinite(light.cache.cells);
+           Covers(light.cache, makes_cache ? rect : Rect{}) && AllFinite(light.cache.cells) &&
+           HasLayers(light, plan, rect, makes_cache);
   });
   return job_.Submit(std::move(request));
 }
@@ -154,6 +176,7 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
     if (!settings_.bounce_cache()) continue;
     TileCache& cache = caches_[mapped_.atlas.pages[index_[block].page].tile];
     cache.pages[index_[block].page - cache.first_page].Paste(light.cache);
+    if (!cache.layers.empty()) cache.layers[index_[block].page - cache.first_page].Paste(light.layer_cache);
   }
   ++passes_done_;
   draft_.Open(totals.summary.brightest);

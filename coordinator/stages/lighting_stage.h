@@ -11,6 +11,8 @@ namespace bakefarm {
 struct LitAtlas {
   std::vector<LitBlock> blocks;
   Denoiser denoiser;  // That suits them.
+  LayerPlan plan;
+  std::vector<std::vector<Image>> key_layers;  // For each block, taken out of its survey.
 };
 
 // Surveys every block and then traces passes over them, in the order of BlockIndex. Workers plan and merge
@@ -18,7 +20,8 @@ struct LitAtlas {
 class Lighting {
  public:
   // Starts the surveys.
-  Lighting(Job& job, const MappedScene& mapped, const Settings& settings, Draft& draft);
+  Lighting(Job& job, const MappedScene& mapped, const Settings& settings, const LayerPlan& plan,
+           Draft& draft);
 
   LitAtlas Run(v1::Report& report);
 
@@ -29,6 +32,7 @@ class Lighting {
     std::vector<float> levels;
   };
 
+  void AwaitSurveys();
   void StartCache(v1::Report& report);
   Ticket Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches);
   Totals Trace(const Pass& pass);
@@ -36,10 +40,12 @@ class Lighting {
   Job& job_;
   const MappedScene& mapped_;
   const Settings& settings_;
+  LayerPlan plan_;
   Draft& draft_;
   BlockIndex index_;
   std::vector<Ticket> surveys_;
   std::vector<LitBlock> blocks_;
+  std::vector<std::vector<Image>> key_layers_;
   std::vector<TileCache> caches_;
   uint32_t passes_done_ = 0;
 };

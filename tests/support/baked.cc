@@ -61,6 +61,11 @@ Baked Baked::From(const examples::SceneBuilder& scene, const std::string& toml) 
 }
 
 Rgb Baked::LightAt(DVec3 point, Vec3 normal) const {
+  const auto [page, at] = Locate(point, normal);
+  return ReadBilinear(pages[page], at);
+}
+
+PagePoint Baked::Locate(DVec3 point, Vec3 normal) const {
   for (const auto& [corners, texels, page] : faces) {
     const DVec3 facing = AreaNormal(corners);
     const DVec3 unit = Normalize(facing);
@@ -70,7 +75,7 @@ Rgb Baked::LightAt(DVec3 point, Vec3 normal) const {
                                 Dot(facing, facing));
     };
     if (std::min({weight(1, 2), weight(2, 0), weight(0, 1)}) < -1e-5F) continue;
-    return ReadBilinear(pages[page], Interpolate(texels, {weight(2, 0), weight(0, 1)}));
+    return {page, Interpolate(texels, {weight(2, 0), weight(0, 1)})};
   }
   throw std::runtime_error(fmt::format("no lightmapped face at ({}, {}, {})", point.x, point.y, point.z));
 }

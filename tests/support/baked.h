@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "common/atlas/seams.h"
 #include "coordinator/bake.h"
 #include "examples/scene_builder.h"
 
@@ -20,6 +21,7 @@ class Baked {
 
   // Irradiance / pi at a point of a face with this normal. Throws if there is no such face.
   Rgb LightAt(DVec3 point, Vec3 normal) const;
+  PagePoint Locate(DVec3 point, Vec3 normal) const;
 
   struct Face {
     Corners<DVec3> corners;

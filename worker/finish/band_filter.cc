@@ -47,14 +47,16 @@ class AxisBlur {
 
 class BandFilter {
  public:
-  explicit BandFilter(const Grid<TexelFlags>& flags)
-      : across_(flags, false),
+  // The channels of what `is_signed` may cancel, so its power is not that of its brightness.
+  BandFilter(const Grid<TexelFlags>& flags, bool is_signed)
+      : is_signed_(is_signed),
+        across_(flags, false),
         down_(flags, true),
         powers_(flags.cells.size()),
-        spare_(powers_),
-        total_(powers_.size()) {}
+        spare_(powers_) {}
 
-  BAKEFARM_WIDE std::vector<Light> Run(std::vector<Light> rest) && {
+  BAKEFARM_WIDE std::vector<Light> Run(std::vector<Light> rest) {
+    total_.assign(rest.size(), Light{});
     std::vector<Light> column(rest.size());
     std::vector<Light> band(rest.size());
     for (int x = 0; x <= kLevels; ++x) {
@@ -85,7 +87,9 @@ class BandFilter {
                                 : kMargin * kNoiseShares[x] * kNoiseShares[y] *
                                       std::pow(kStratification, static_cast<float>(x + y));
     for (size_t i = 0; i < band.size(); ++i) {
-      powers_[i] = Powers{Square(Brightness({band[i][0], band[i][1], band[i][2]})), band[i][3] * noise};
+      const Rgb value{band[i][0], band[i][1], band[i][2]};
+      powers_[i] =
+          Powers{is_signed_ ? Dot(value, value) * (1.0F / 3) : Square(Brightness(value)), band[i][3] * noise};
     }
     for (int wider = 0; wider < 2; ++wider) {
       across_.Apply(x + wider, powers_, spare_);
@@ -96,6 +100,7 @@ class BandFilter {
     }
   }
 
+  bool is_signed_;
   AxisBlur across_, down_;
   std::vector<Powers> powers_, spare_;
   std::vector<Light> total_;
@@ -110,8 +115,29 @@ Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums) {
     return Light{mean.x, mean.y, mean.z, texel.VarianceOfMean()};
   });
   Image filtered(sums.rect);
-  std::ranges::transform(BandFilter(flags).Run(std::move(light)), filtered.cells.begin(),
+  std::ranges::transform(BandFilter(flags, false).Run(std::move(light)), filtered.cells.begin(),
                          [](Light l) { return Max(Rgb{l[0], l[1], l[2]}, {}); });
+  return filtered;
+}
+
+std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums,
+                               std::span<const Grid<LayerSamples>> layers) {
+  if (layers.empty()) return {};
+  BandFilter filter(flags, true);
+  std::vector<Image> filtered;
+  for (const Grid<LayerSamples>& layer : layers) {
+    std::vector<Light> values(layer.cells.size());
+    std::ranges::transform(layer.cells, sums.cells, values.begin(),
+                           [](LayerSamples samples, const TexelSums& texel) {
+                             const Rgb mean = samples.mean.Value();
+                             return Light{mean.x, mean.y, mean.z,
+                                          texel.count > 1 ? samples.variance.Value() / (texel.count - 1) : 0};
+                           });
+    if (std::ranges::any_of(values, [](Light value) { return value[3] > 0; }))
+      values = filter.Run(std::move(values));
+    std::ranges::transform(values, filtered.emplace_back(layer.rect).cells.begin(),
+                           [](Light l) { return Rgb{l[0], l[1], l[2]}; });
+  }
   return filtered;
 }
 

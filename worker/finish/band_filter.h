@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "common/atlas/texels.h"
 
 namespace bakefarm {
@@ -9,5 +12,9 @@ namespace bakefarm {
 // its wall and not at all across it. No light crosses a broken link, and a texel with no variance is
 // unchanged.
 Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums);
+
+// The same for layers, in place of their means. They may be negative, or directions. `sums` has their counts.
+std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums,
+                               std::span<const Grid<LayerSamples>> layers);
 
 }  // namespace bakefarm

@@ -74,4 +74,19 @@ Image Denoise(const Grid<TexelFlags>& flags, const BlockSums& sums, Denoiser den
   return light;
 }
 
+// The network takes only light, so of the layers it has just the groups.
+std::vector<Image> DenoiseLayers(const FinishWindow& window, const BlockSums& sums) {
+  const std::span<const Grid<LayerSamples>> sampled = window.sampled_layers;
+  size_t by_bands = window.denoiser == Denoiser::kBands ? sampled.size() : 0;
+  if (window.denoiser == Denoiser::kNetwork) by_bands = window.plan.Groups().first;
+  std::vector<Image> layers = FilterBands(window.flags, sums, sampled.first(by_bands));
+  for (const Grid<LayerSamples>& samples : sampled.subspan(by_bands)) {
+    Image& layer = layers.emplace_back(samples.rect);
+    std::ranges::transform(samples.cells, layer.cells.begin(),
+                           [](LayerSamples texel) { return texel.mean.Value(); });
+    if (window.denoiser == Denoiser::kNetwork) FilterByNetwork(window.flags, layer);
+  }
+  return layers;
+}
+
 }  // namespace bakefarm

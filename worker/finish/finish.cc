@@ -1,6 +1,7 @@
 #include "worker/finish/finish.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "common/texture/mips.h"
@@ -14,6 +15,19 @@ using Mask = Grid<uint8_t>;
 constexpr uint8_t kGutterRings = 4;
 constexpr float kMostContrastAtWalls = 3;
 constexpr float kContrastBetweenRooms = 10;
+
+// Images that are mended alike, by what the first of them shows.
+struct InStep {
+  std::vector<Image*> images;
+
+  const Image& Lead() const { return *images[0]; }
+  void Scale(Int2 texel, float factor) const {
+    for (Image* image : images) (*image)[texel] = (*image)[texel] * factor;
+  }
+  void Copy(Int2 from, Int2 to) const {
+    for (Image* image : images) (*image)[to] = (*image)[from];
+  }
+};
 
 // A texel that got no light and met only backs lies under something that no link detects, such as a
 // decal. Its darkness must not be blurred into the open surface beside it.
@@ -56,7 +70,8 @@ Mask LinkedNearby(const Grid<TexelFlags>& flags, Int2 start) {
 // seeping under a wall is far more visible than a little shade along it, so the bright side gives way.
 // That is only for another room: not for a post that a short detour gets round, nor for the shady side
 // of a fence, which has much the same ambient light.
-void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& ambient, Image& light) {
+void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& ambient, const InStep& all) {
+  const Image& light = all.Lead();
   const Image before = light;
   light.rect.ForEach([&](Int2 dark) {
     if (buried[dark] != 0 || flags[dark].hidden) return;
@@ -65,7 +80,7 @@ void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& a
       const bool other_room =
           Brightness(ambient[bright]) >= kContrastBetweenRooms * Brightness(ambient[dark]);
       if (other_room && Brightness(light[bright]) > limit && LinkedNearby(flags, dark)[bright] == 0) {
-        light[bright] = light[bright] * (limit / Brightness(light[bright]));
+        all.Scale(bright, limit / Brightness(light[bright]));
       }
     };
     ForEachChartNeighbour(flags, dark, [&](Int2 side, bool side_linked) {
@@ -79,39 +94,62 @@ void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& a
 
 // Gives each buried texel that borders open surface the light of that surface: the darkest, if there
 // are several, as they may be different rooms. The second round reaches texels that touch it by a corner.
-void RefillBuried(const Grid<TexelFlags>& flags, Mask buried, Image& light) {
+void RefillBuried(const Grid<TexelFlags>& flags, Mask buried, const InStep& all) {
+  const Image& light = all.Lead();
   for (const int least_sources : {1, 2}) {
     const Mask waiting = buried;
     light.rect.ForEach([&](Int2 p) {
       if (waiting[p] == 0) return;
       int sources = 0;
-      Rgb darkest;
+      Int2 darkest;
       ForEachChartNeighbour(flags, p, [&](Int2 other, bool) {
         if (waiting[other] != 0) return;
-        if (sources++ == 0 || Brightness(light[other]) < Brightness(darkest)) darkest = light[other];
+        if (sources++ == 0 || Brightness(light[other]) < Brightness(light[darkest])) darkest = other;
       });
       if (sources < least_sources) return;
-      light[p] = darkest;
+      all.Copy(darkest, p);
       buried[p] = 0;
     });
   }
 }
 
 // Spreads charts into the unused texels round them, for filters wider than bilinear.
-void FillGutters(const Grid<TexelFlags>& flags, Image& light) {
+void FillGutters(const Grid<TexelFlags>& flags, const InStep& all) {
   constexpr uint8_t kEmpty = UINT8_MAX;
   Mask ring(flags.rect);
   std::ranges::transform(flags.cells, ring.cells.begin(), [](TexelFlags f) { return f.used ? 0 : kEmpty; });
   for (uint8_t round = 1; round <= kGutterRings; ++round) {
-    light.rect.ForEach([&](Int2 p) {
+    ring.rect.ForEach([&](Int2 p) {
       if (ring[p] != kEmpty) return;
       for (const Int2 step : {Int2{-1, 0}, Int2{1, 0}, Int2{0, -1}, Int2{0, 1}}) {
         if (!ring.rect.Contains(p + step) || ring[p + step] >= round) continue;
-        light[p] = light[p + step];
+        all.Copy(p + step, p);
         ring[p] = round;
         return;
       }
     });
+  }
+}
+
+// `sampled` is the denoised part of each layer that has one. Adds to `with_light` those that the light leads.
+void MendLayers(const FinishWindow& window, const std::vector<Image>& sampled, const Image& ambient,
+                const Mask& buried, std::vector<Image>& layers, InStep& with_light) {
+  using enum LayerFamily::Kind;
+  for (const auto& [kind, range] : window.plan.Families()) {
+    InStep own;
+    for (Image& layer : std::span(layers).subspan(range.first, range.count)) {
+      (kind == kOfLight ? with_light : own).images.push_back(&layer);
+    }
+    if (kind == kOfLight) continue;
+    for (Rgb& texel : layers[range.first].cells) texel = Max(texel, {});
+    // What is dark in this bake may yet be open to the sky.
+    Mask own_buried = buried;
+    for (size_t i = 0; kind != kShape && i < buried.cells.size(); ++i) {
+      if (!IsBlack(own.Lead().cells[i])) own_buried.cells[i] = 0;
+    }
+    if (kind != kShape)
+      StopLeaks(window.flags, own_buried, kind == kMask ? ambient : sampled[range.first], own);
+    RefillBuried(window.flags, own_buried, own);
   }
 }
 
@@ -151,10 +189,23 @@ FinishedTexels Finish(FinishWindow window) {
   const Image ambient = light;
   for (size_t i = 0; i < light.cells.size(); ++i) light.cells[i] += window.key_light.cells[i].Value();
   const Mask buried = FindBuried(sums, light);
-  StopLeaks(window.flags, buried, ambient, light);
-  RefillBuried(window.flags, buried, light);
-  FillGutters(window.flags, light);
-  return {light.Cropped(window.output), Inspect(window, sums, ambient, buried)};
+
+  const std::vector<Image> sampled = DenoiseLayers(window, sums);
+  std::vector<Image> layers = std::move(window.key_layers);
+  InStep everything{{&light}};
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i].cells.empty()) layers[i] = Image(light.rect);
+    if (i < sampled.size())
+      std::ranges::transform(layers[i].cells, sampled[i].cells, layers[i].cells.begin(), std::plus());
+    everything.images.push_back(&layers[i]);
+  }
+  InStep with_light{{&light}};
+  MendLayers(window, sampled, ambient, buried, layers, with_light);
+  StopLeaks(window.flags, buried, ambient, with_light);
+  RefillBuried(window.flags, buried, with_light);
+  FillGutters(window.flags, everything);
+  for (Image& layer : layers) layer = layer.Cropped(window.output);
+  return {light.Cropped(window.output), Inspect(window, sums, ambient, buried), std::move(layers)};
 }
 
 }  // namespace bakefarm

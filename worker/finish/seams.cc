@@ -136,7 +136,6 @@ std::vector<Rgb> Stitch(SeamSystem system) {
   struct Row {
     std::array<float, 8> response{};  // How each texel answers a unit of error.
     float slack_share = 0;
-    Rgb slack;
   };
   std::vector<Row> rows(system.equations.size());
   for (size_t e = 0; e < rows.size(); ++e) {
@@ -155,16 +154,22 @@ std::vector<Rgb> Stitch(SeamSystem system) {
     rows[e].slack_share = static_cast<float>(give / (stiffness + give));
   }
 
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (size_t e = 0; e < rows.size(); ++e) {
-      const SeamEquation& equation = system.equations[e];
-      Rgb error = -rows[e].slack;
-      for (int i = 0; i < 8; ++i) error += texels[equation.texels[i]] * equation.coefficients[i];
-      for (int i = 0; i < 8; ++i) texels[equation.texels[i]] += error * -rows[e].response[i];
-      rows[e].slack += error * rows[e].slack_share;
+  const size_t count = texels.size();
+  texels.insert(texels.end(), system.followers.begin(), system.followers.end());
+  for (size_t first = 0; first < texels.size(); first += count) {
+    const std::span<Rgb> layer = std::span(texels).subspan(first, count);
+    std::vector<Rgb> slack(rows.size());
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+      for (size_t e = 0; e < rows.size(); ++e) {
+        const SeamEquation& equation = system.equations[e];
+        Rgb error = -slack[e];
+        for (int i = 0; i < 8; ++i) error += layer[equation.texels[i]] * equation.coefficients[i];
+        for (int i = 0; i < 8; ++i) layer[equation.texels[i]] += error * -rows[e].response[i];
+        slack[e] += error * rows[e].slack_share;
+      }
     }
   }
-  for (Rgb& texel : texels) texel = Max(texel, {});
+  for (Rgb& texel : std::span(texels).first(count)) texel = Max(texel, {});
   return std::move(texels);
 }
 

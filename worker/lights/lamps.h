@@ -13,6 +13,7 @@ struct Arrival {
   bool distant = true;
   Rgb irradiance;        // On a surface that faces it, divided by the probability of the sample.
   float pdf_per_sr = 0;  // 0 for a source that no bounce can hit.
+  uint32_t group = kOtherGroup;
 };
 
 // The range and cone of KHR_lights_punctual. `toward` is the unit vector to the lamp.

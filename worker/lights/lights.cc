@@ -52,11 +52,13 @@ Lights::Lights(const Scene& scene, const World& world)
   const auto is_point = [](const Lamp& lamp) { return lamp.kind != LampKind::kSun && !lamp.HasSize(); };
   const bool many = std::cmp_greater(std::ranges::count_if(scene.lamps, is_point), kMostKeyLamps);
   for (const Lamp& lamp : scene.lamps) {
-    if (lamp.kind == LampKind::kSun) {
-      (lamp.radius > kWidestKeySunRad ? wide_suns : key_lamps).push_back(lamp);
-    } else {
-      (many || lamp.HasSize() ? tree_lamps : key_lamps).push_back(lamp);
+    const bool is_sun = lamp.kind == LampKind::kSun;
+    if (is_sun ? lamp.radius <= kWidestKeySunRad : !many && !lamp.HasSize()) {
+      key_lamps.push_back(lamp);
+      continue;
     }
+    if (lamp.shares.Most() > 0) (is_sun ? wide_suns : tree_lamps).push_back(lamp);
+    if (lamp.mask_channel != kNone) masked_lamps.push_back(lamp);
   }
 
   const Frame frame = Frame::OfTile(world, 0);

@@ -28,6 +28,7 @@ struct Lights {
 
   std::vector<Lamp> key_lamps;  // Suns, and the lamps with no size if they are few.
   std::vector<Lamp> wide_suns;
+  std::vector<Lamp> masked_lamps;  // Those with a channel of the shadow mask that are not key lamps.
   // The tree numbers its lamps first, then its emissive triangles.
   std::vector<Lamp> tree_lamps;
   std::vector<uint32_t> emitters;
@@ -67,14 +68,21 @@ inline Arrival Scaled(Arrival arrival, float factor) {
   return arrival;
 }
 
+// With the share that a vertex of a path takes, divided by the chance that the lamp was chosen.
+inline Arrival SampleLamp(const Frame& frame, const Lamp& lamp, Vec3 point, Vec2 u, uint32_t vertex,
+                          float chance = 1) {
+  Arrival arrival = Scaled(ArrivalFromLamp(frame, lamp, point, u), lamp.shares.At(vertex) / chance);
+  arrival.group = lamp.group;
+  return arrival;
+}
+
 // One sample of the lamps and emitters in the tree, for a vertex of a path on the triangle `viewer`.
 inline Arrival SampleTree(const Frame& frame, const Lights& lights, Vec3 point, Vec3 normal, Vec2 u,
                           float u_choice, uint32_t vertex, uint32_t viewer) {
   const LightTree::Choice choice = lights.tree.Sample(Lights::ToTreeFrame(frame, point), normal, u_choice);
   if (choice.light == kNone) return {};
   if (choice.light < lights.tree_lamps.size()) {
-    const Lamp& lamp = lights.tree_lamps[choice.light];
-    return Scaled(ArrivalFromLamp(frame, lamp, point, u), lamp.shares.At(vertex) / choice.probability);
+    return SampleLamp(frame, lights.tree_lamps[choice.light], point, u, vertex, choice.probability);
   }
   const uint32_t triangle = lights.emitters[choice.light - lights.tree_lamps.size()];
   const Traits& traits = frame.GetWorld().TraitsOf(triangle);
@@ -82,6 +90,7 @@ inline Arrival SampleTree(const Frame& frame, const Lights& lights, Vec3 point, 
   Arrival arrival =
       Scaled(SampleEmitter(frame, triangle, point, u), traits.glow.At(vertex) / choice.probability);
   arrival.pdf_per_sr *= traits.casts_shadows != 0 ? choice.probability : 0;
+  arrival.group = traits.group;
   return arrival;
 }
 
@@ -99,7 +108,8 @@ inline Arrival SampleSky(const Sky& sky, Vec2 u) {
   const SkySample sample = sky.Sample(u);
   return {.direction = sample.direction,
           .irradiance = sample.radiance / sample.pdf_per_sr,
-          .pdf_per_sr = sample.pdf_per_sr};
+          .pdf_per_sr = sample.pdf_per_sr,
+          .group = kSkyGroup};
 }
 
 }  // namespace bakefarm

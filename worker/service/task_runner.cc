@@ -8,6 +8,7 @@
 #include "common/texture/small_formats.h"
 #include "proto/tasks.pb.h"
 #include "worker/finish/finish.h"
+#include "worker/finish/layer_files.h"
 #include "worker/finish/seams.h"
 #include "worker/preview/preview.h"
 #include "worker/trace/burial.h"
@@ -50,6 +51,8 @@ class TaskRunner::Execution {
         return run(task.finish());
       case pb::Task::kSeam:
         return run(task.seam());
+      case pb::Task::kLayerFiles:
+        return run(task.layer_files());
       case pb::Task::kStitch:
         return run(task.stitch());
       case pb::Task::kViewpoint:
@@ -98,7 +101,9 @@ class TaskRunner::Execution {
 
   AuthoredLayout Run(const pb::AuthoredUvTask& task) const {
     const PackingRules rules = RulesOf(task);
-    return ApplyRules(LayOutAuthoredUvs(Load<Mesh>(task.mesh()), task.page_size_texels() - 2 * rules.margin, task.keep_unsound()), rules, task.keep_unsound());
+    return ApplyRules(LayOutAuthoredUvs(Load<Mesh>(task.mesh()), task.page_size_texels() - 2 * rules.margin,
+                                        task.keep_unsound()),
+                      rules, task.keep_unsound());
   }
 
   Charts Run(const pb::UnwrapTask& task) const {
@@ -125,8 +130,12 @@ class TaskRunner::Execution {
     return PackPages(Load<std::vector<Int2>>(task.sheet_sizes()), task.page_size_texels(), RulesOf(task));
   }
 
+  LayerPlan PlanOf(const auto& task) const {
+    return task.layers().empty() ? LayerPlan() : Load<LayerPlan>(task.layers());
+  }
+
   Survey Run(const pb::SurveyTask& task) {
-    return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), rays_);
+    return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), PlanOf(task), rays_);
   }
 
   BlockLight Run(const pb::GatherTask& task) {
@@ -143,13 +152,17 @@ class TaskRunner::Execution {
         task.earlier_weight(),
         task.guided(),
         task.sparse(),
-        task.cache_blur_texels()};
+        task.cache_blur_texels(),
+        PlanOf(task),
+        std::vector<const LayerCache*>(mapping->pages.size())};
     std::vector<std::shared_ptr<const TileCache>> held;
     for (const pb::GatherTask::TileCache& source : task.caches()) {
       const TileCache& cache = *held.emplace_back(
           runner_.caches_.Get(task.atlas() + std::to_string(source.tile()), source.pages(),
                               [&] { return std::make_shared<TileCache>(Load<TileCache>(source.pages())); }));
       for (size_t i = 0; i < cache.pages.size(); ++i) pass.cache.at(cache.first_page + i) = &cache.pages[i];
+      for (size_t i = 0; i < cache.layers.size(); ++i)
+        pass.layer_cache.at(cache.first_page + i) = &cache.layers[i];
     }
     return Gather(*SceneOf(task.scene()), *mapping, pass, rays_);
   }
@@ -160,7 +173,8 @@ class TaskRunner::Execution {
     auto page = Load<FinishedTexels>(task.page());
     if (task.file() == pb::EncodeTask::INSPECTION) return EncodePng(page.inspection);
     if (task.file() == pb::EncodeTask::SMALL_LIGHTMAP) {
-      return EncodeSmall(TopLevel(std::move(page.light), page.inspection), static_cast<v1::Format>(task.small_format()), task.mips(), task.intensity());
+      return EncodeSmall(TopLevel(std::move(page.light), page.inspection),
+                         static_cast<v1::Format>(task.small_format()), task.mips(), task.intensity());
     }
     return EncodeHalfExr(std::move(page.light), task.intensity());
   }
@@ -170,6 +184,10 @@ class TaskRunner::Execution {
   }
 
   std::vector<Rgb> Run(const pb::StitchTask& task) const { return Stitch(Load<SeamSystem>(task.system())); }
+
+  std::vector<std::string> Run(const pb::LayerFilesTask& task) const {
+    return EncodeLayerFiles(Load<LayerSource>(task.source()));
+  }
 
   Camera Run(const pb::ViewpointTask& task) { return ChooseViewpoint(*SceneOf(task.scene()), rays_); }
 

@@ -6,6 +6,7 @@
 #include "common/math/morton.h"
 #include "worker/trace/bouncing_light.h"
 #include "worker/trace/first_bounces.h"
+#include "worker/trace/layer_sums.h"
 #include "worker/trace/path_tracer.h"
 #include "worker/trace/shadow_batch.h"
 
@@ -31,7 +32,7 @@ template <RayTracer Rays>
 class Gatherer {
  public:
   Gatherer(Rays& rays, const Lights& lights, const Mapping& mapping, const GatherPass& pass, BlockSums& sums,
-           std::vector<GuideTally>& tallies)
+           std::vector<GuideTally>& tallies, LayerSums* layers)
       : rays_(rays),
         lights_(lights),
         mapping_(mapping),
@@ -40,8 +41,8 @@ class Gatherer {
         shadows_(rays),
         sums_(sums),
         patches_(GuidePatches(pass.survey.flags)),
-
-        tallies_(tallies) {
+        tallies_(tallies),
+        layers_(layers) {
     std::ranges::transform(tallies, std::back_inserter(guides_), Guide::From);
     tallies_.resize(patches_.count);
     guides_.resize(patches_.count);
@@ -67,7 +68,8 @@ class Gatherer {
         const ShadingPoint point =
             spread ? square.At(random.Pair(Dimension(0, Draw::kJitter)) - Vec2{0.5F, 0.5F}) : square.center;
         SampleLights(rays_.GetFrame(), lights_, point, random, 0, [&](const Arrival& arrival) {
-          shadows_.Add(samples_.size(), point, arrival, UnshadowedLight(point, arrival));
+          shadows_.Add(aims_.size(), point, arrival, UnshadowedLight(point, arrival));
+          aims_.push_back({static_cast<uint32_t>(samples_.size()), arrival.group, arrival.direction});
         });
         samples_.push_back({BounceAlong(point, basis, bounces_.directions[i]), random, cell,
                             Guide::BinOf(bounces_.squares[i]), bounces_.weights[i]});
@@ -86,6 +88,11 @@ class Gatherer {
     float weight;
     Rgb sampled_light{};
   };
+  // A sample of a light.
+  struct Aim {
+    uint32_t sample, group;
+    Vec3 direction;
+  };
 
   const Guide* GuideOf(Int2 texel) const {
     if (patches_.of_texel[texel] == kNone) return nullptr;
@@ -94,14 +101,27 @@ class Gatherer {
   }
 
   void TraceSamples() {
-    shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) { samples_[i].sampled_light += light * passed; });
+    if (layers_ != nullptr) layers_->BeginBatch(samples_.size());
+    shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) {
+      const auto& [sample, group, direction] = aims_[i];
+      samples_[sample].sampled_light += light * passed;
+      if (layers_ != nullptr)
+        layers_->AddAimed(sample, samples_[sample].bounce.normal, {light * passed, direction}, group);
+    });
+    aims_.clear();
     SortByDirection();
     hits_.resize(samples_.size());
     rays_.Intersect(first_rays_, hits_);
     for (size_t i = 0; i < order_.size(); ++i) {
       if (i + 2 * kFetchAhead < hits_.size()) Prefetch(hits_[i + 2 * kFetchAhead], hits_[i + kFetchAhead]);
       const Sample& sample = samples_[order_[i]];
-      const PathLight light = tracer_.Follow(sample.bounce, hits_[i], sample.random);
+      const PathLight light = tracer_.Follow(sample.bounce, hits_[i], sample.random,
+                                             layers_ != nullptr ? layers_->BeginPath() : nullptr);
+      if (layers_ != nullptr) {
+        layers_->AddBounce(order_[i], sample.cell, sample.bounce.normal,
+                           {light.direct + light.indirect, sample.bounce.direction}, sample.weight,
+                           Occlusion(first_rays_[i], hits_[i]));
+      }
       const Rgb direct = light.direct * sample.weight + sample.sampled_light;
       const Rgb indirect = light.indirect * sample.weight;
       TexelSums& sums = sums_.cells[sample.cell];
@@ -116,6 +136,13 @@ class Gatherer {
       }
     }
     samples_.clear();
+  }
+
+  float Occlusion(Ray ray, const Hit& hit) {
+    ray.end = layers_->Plan().ao_distance_m;
+    if (!hit || hit.distance >= ray.end) return 0;
+    if (!rays_.GetFrame().GetWorld().MaterialOf(hit.site.triangle).IsVeil()) return 1;
+    return 1 - Brightness(Transmittance(rays_, ray, rays_.Occluded(ray)));
   }
 
   // A hit needs its triangle before it can name its texel, so the two are fetched a step apart.
@@ -154,7 +181,9 @@ class Gatherer {
   Patches patches_;
   std::vector<std::optional<Guide>> guides_;
   std::vector<GuideTally>& tallies_;
+  LayerSums* layers_;  // May be null.
   FirstBounces bounces_;
+  std::vector<Aim> aims_;
   std::vector<Sample> samples_;
   std::vector<uint32_t> cells_, order_;
   std::vector<Ray> first_rays_;
@@ -218,23 +247,32 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
   BlockSums sums =
       pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
   BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
-  const SampleCounts counts = pass.uniform_samples > 0
-                                  ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
-                                  : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
+  SampleCounts counts = pass.uniform_samples > 0
+                            ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
+                            : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
+  if (pass.uniform_samples == 0)
+    PlanLayerSamples(pass.plan, survey.flags, pass.earlier, pass.goal, counts, light.summary.wanted_samples);
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
     light.summary.new_samples += static_cast<float>(counts.cells[i]);
   }
 
+  std::optional<LayerSums> layers;
+  if (pass.plan.SampledCount() > 0) layers.emplace(pass.plan, pass.earlier.layers, sums, pass.layer_cache);
   if (pass.guided) light.guides = pass.earlier.guides;
   light.summary.rays =
       scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
-        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides).Run(counts);
+        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides, layers ? &*layers : nullptr)
+            .Run(counts);
         return static_cast<float>(rays.RaysTraced());
       });
   std::ranges::transform(sums.cells, light.sums.cells.begin(),
                          [](const TexelSums& texel) { return PackedSums(texel); });
-  if (pass.cache_blur_texels > 0) light.cache = MakeCacheBlock(survey, sums, pass.cache_blur_texels);
+  if (layers) light.layers = layers->Packed(sums);
+  if (pass.cache_blur_texels > 0) {
+    light.cache = MakeCacheBlock(survey, sums, pass.cache_blur_texels);
+    light.layer_cache = MakeLayerCache(pass.plan, survey, light, pass.cache_blur_texels);
+  }
   Summarise(survey, sums, light);
   return light;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/atlas/layer_plan.h"
 #include "worker/geometry/mapping.h"
 #include "worker/trace/sample_plan.h"
 #include "worker/trace/traced_scene.h"
@@ -23,6 +24,8 @@ struct GatherPass {
   bool guided = false;
   bool sparse = false;
   int cache_blur_texels = 0;
+  LayerPlan plan;
+  std::vector<const LayerCache*> layer_cache;  // As `cache`, or empty.
 };
 
 // Traces one pass over a block, and merges it with the earlier ones.

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "worker/trace/block_raster.h"
+#include "worker/trace/key_layers.h"
 #include "worker/trace/key_patterns.h"
+#include "worker/trace/layer_sums.h"
 #include "worker/trace/path_tracer.h"
 #include "worker/trace/shadow_batch.h"
 
@@ -15,10 +17,12 @@ namespace bakefarm {
 template <RayTracer Rays>
 class KeyLighter {
  public:
-  KeyLighter(Rays& rays, const Mapping& mapping, const BlockRaster& raster, const Survey& survey)
+  KeyLighter(Rays& rays, const Mapping& mapping, const BlockRaster& raster, const Survey& survey,
+             const LayerPlan& plan)
       : rays_(rays),
         raster_(raster),
         survey_(survey),
+        plan_(plan),
         rect_(survey.flags.rect),
         squares_(rect_),
         shadows_(rays) {
@@ -26,31 +30,44 @@ class KeyLighter {
       if (!survey.flags[texel].used) return;
       squares_[texel] = TexelSquare(rays.GetFrame(), mapping, survey.sites[texel]);
       used_.push_back(texel);
+      const Vec3 middle = squares_[texel].center.position;
+      if (plan.Masks())
+        bounds_.Add(Box{middle, middle}.Grown(
+            mapping.TexelSizeM(rays.GetFrame().GetWorld(), survey.sites[texel].triangle)));
     });
   }
 
-  // Fills in the survey's key light.
-  void Run(const std::vector<Lamp>& lamps, Survey& survey) {
+  // Fills in the survey's key light and key layers.
+  void Run(const Lights& lights, Survey& survey) {
+    const std::vector<Lamp>& lamps = lights.key_lamps;
+    KeyLayers layers(plan_, rect_);
     const bool shares_differ = std::ranges::any_of(lamps, &LightShares::Differ, &Lamp::shares);
     Image direct(rect_);
     Image bouncing(shares_differ ? rect_ : Rect{});
-    const std::vector<Sample> coarse =
-        lamps.empty() ? std::vector<Sample>() : Samples(used_, kCoarsePattern, false);
+    const std::vector<Sample> coarse = lamps.empty() && lights.masked_lamps.empty()
+                                           ? std::vector<Sample>()
+                                           : Samples(used_, kCoarsePattern, false);
     for (const Lamp& lamp : lamps) {
-      const bool soft = lamp.HasSize();
-      Grid<Tally> tallies(rect_);
-      Trace(lamp, coarse, tallies);
-      const std::vector<Int2> edges = ShadowEdges(tallies, soft);
-      for (const Int2 texel : edges) tallies[texel] = {};
-      Trace(lamp, Samples(edges, soft ? std::span<const KeyPoint>(kSoftPattern) : kFinePattern, soft),
-            tallies);
+      const Grid<Tally> tallies = Shine(lamp, coarse);
       for (const Int2 texel : used_) {
         direct[texel] += tallies[texel].light * lamp.shares.direct;
         if (shares_differ) bouncing[texel] += tallies[texel].light * lamp.shares.bounced;
+        if (!has_layers_) continue;
+        layers.AddKeyLamp(lamp, texel, tallies[texel].light, tallies[texel].detail);
+        layers.AddToMask(lamp, texel, tallies[texel].light, tallies[texel].detail);
       }
     }
     survey.key_light = Packed(direct);
     if (shares_differ) survey.bouncing_key_light = Packed(bouncing);
+    if (!has_layers_) return;
+    for (const Lamp& lamp : lights.masked_lamps) {
+      if (!Reaches(lamp)) continue;
+      const Grid<Tally> tallies = Shine(lamp, coarse);
+      for (const Int2 texel : used_)
+        layers.AddToMask(lamp, texel, tallies[texel].light, tallies[texel].detail);
+    }
+    for (const Int2 texel : used_) layers.SetNormal(texel, squares_[texel].center.normal);
+    std::move(layers).MoveInto(survey);
   }
 
  private:
@@ -64,7 +81,24 @@ class KeyLighter {
     Rgb light;
     float least_passed = 1;
     float most_passed = 0;
+    LampDetail detail;
   };
+
+  Grid<Tally> Shine(const Lamp& lamp, std::span<const Sample> coarse) {
+    const bool soft = lamp.HasSize();
+    Grid<Tally> tallies(rect_);
+    Trace(lamp, coarse, tallies);
+    const std::vector<Int2> edges = ShadowEdges(tallies, soft);
+    for (const Int2 texel : edges) tallies[texel] = {};
+    Trace(lamp, Samples(edges, soft ? std::span<const KeyPoint>(kSoftPattern) : kFinePattern, soft), tallies);
+    return tallies;
+  }
+
+  bool Reaches(const Lamp& lamp) const {
+    const Vec3 center = rays_.GetFrame().FromWorld(lamp.position);
+    const float reach = lamp.range_m + Length(lamp.half_size_m);
+    return lamp.kind == LampKind::kSun || bounds_.Grown(reach).Overlaps({center, center});
+  }
 
   Grid<PackedRgb> Packed(const Image& light) const {
     Grid<PackedRgb> packed(rect_);
@@ -96,16 +130,22 @@ class KeyLighter {
   }
 
   void Trace(const Lamp& lamp, std::span<const Sample> samples, Grid<Tally>& tallies) {
-    for (const Sample& sample : samples) {
+    directions_.clear();
+    for (uint32_t i = 0; i < samples.size(); ++i) {
+      const Sample& sample = samples[i];
       const Arrival arrival = ArrivalFromLamp(rays_.GetFrame(), lamp, sample.point.position, sample.on_lamp);
-      shadows_.Add(sample.cell, sample.point, arrival,
-                   UnshadowedLight(sample.point, arrival) * sample.weight);
+      if (plan_.Directions()) directions_.push_back(arrival.direction);
+      shadows_.Add(i, sample.point, arrival, UnshadowedLight(sample.point, arrival) * sample.weight);
     }
-    shadows_.Trace([&](uint32_t cell, Rgb light, Rgb passed) {
-      Tally& tally = tallies.cells[cell];
+    shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) {
+      Tally& tally = tallies.cells[samples[i].cell];
       tally.light += light * passed;
       tally.least_passed = std::min(tally.least_passed, Brightness(passed));
       tally.most_passed = std::max(tally.most_passed, Brightness(passed));
+      tally.detail.unshadowed += Brightness(light);
+      if (directions_.empty()) return;
+      const auto layers = DirectionLayers({light * passed, directions_[i]}, samples[i].point.normal, false);
+      for (size_t k = 0; k < layers.size(); ++k) tally.detail.directions[k] += Brightness(layers[k]);
     });
   }
 
@@ -128,9 +168,13 @@ class KeyLighter {
   Rays& rays_;
   const BlockRaster& raster_;
   const Survey& survey_;
+  LayerPlan plan_;
+  bool has_layers_ = plan_.Count() > 0;
   Rect rect_;
   Grid<TexelSquare> squares_;
   std::vector<Int2> used_;
+  Box bounds_;                    // Of the texels, if there are masks.
+  std::vector<Vec3> directions_;  // Of each sample, if layers need them.
   ShadowBatch<Rays> shadows_;
 };
 

@@ -3,6 +3,7 @@
 // The integrator. All light here is irradiance / pi, which is the mean radiance of cosine-weighted rays.
 
 #include "common/sampling/sobol.h"
+#include "worker/trace/path_parts.h"
 #include "worker/trace/visibility.h"
 
 namespace bakefarm {
@@ -78,7 +79,7 @@ void SampleLights(const Frame& frame, const Lights& lights, const ShadingPoint& 
   }
   for (const Lamp& sun : lights.wide_suns) {
     const Vec2 on_sun = random.Pair(Dimension(vertex, Draw::kKeyLamp));
-    take(Scaled(ArrivalFromLamp(frame, sun, point.position, on_sun), sun.shares.At(vertex)));
+    take(SampleLamp(frame, sun, point.position, on_sun, vertex));
   }
 }
 
@@ -91,8 +92,7 @@ inline Arrival SampleKeyLamp(const Frame& frame, const Lights& lights, const Sha
   float chosen_weight = 0;
   float total = 0;
   for (const Lamp& lamp : lights.key_lamps) {
-    const Arrival arrival =
-        Scaled(ArrivalFromLamp(frame, lamp, point.position, on_lamp), lamp.shares.At(vertex));
+    const Arrival arrival = SampleLamp(frame, lamp, point.position, on_lamp, vertex);
     const float weight = Brightness(UnshadowedLight(point, arrival));
     if (weight <= 0) continue;
     total += weight;
@@ -116,12 +116,17 @@ Rgb ShadowedLight(Rays& rays, const ShadingPoint& point, const Arrival& arrival)
   return light * Transmittance(rays, ray, rays.Occluded(ray));
 }
 
-// One sample of all the direct light at a vertex of a path.
+// One sample of all the direct light at a vertex of a path. `parts` gets it as bounced light, times
+// `throughput`.
 template <RayTracer Rays>
 Rgb DirectLight(Rays& rays, const Lights& lights, const ShadingPoint& point, const SobolPoint& random,
-                uint32_t vertex) {
+                uint32_t vertex, PathParts* parts = nullptr, Rgb throughput = {1, 1, 1}) {
   Rgb sum;
-  const auto take = [&](const Arrival& arrival) { sum += ShadowedLight(rays, point, arrival); };
+  const auto take = [&](const Arrival& arrival) {
+    const Rgb light = ShadowedLight(rays, point, arrival);
+    sum += light;
+    if (parts != nullptr) parts->AddLight(arrival.group, throughput * light, false);
+  };
   take(SampleKeyLamp(rays.GetFrame(), lights, point, random, vertex));
   SampleLights(rays.GetFrame(), lights, point, random, vertex, take);
   return sum;
@@ -152,22 +157,25 @@ class PathTracer {
 
   // The light that comes back along a bounce. The caller has traced that first ray, so
   // that it can trace many together, and samples the lights at its origin itself.
-  PathLight Follow(Bounce bounce, Hit hit, const SobolPoint& random) {
+  PathLight Follow(Bounce bounce, Hit hit, const SobolPoint& random, PathParts* parts = nullptr) {
     PathLight light;
     Rgb throughput{1, 1, 1};
     for (uint32_t vertex = 1;; ++vertex) {
-      const Landing landing = Land(bounce, hit, random, vertex);
+      const Landing landing = Land(bounce, hit, random, vertex, parts, throughput);
       (vertex == 1 ? light.direct : light.indirect) += throughput * landing.emitted;
       if (vertex == 1) light.met_back = hit.back;
       throughput *= landing.reflected;
       if (IsBlack(throughput)) return light;
 
-      if (const PackedRgb* cached = CacheTexel(hit); cached != nullptr && cached->HasValue()) {
+      if (const PackedRgb* cached = CacheTexel(hit);
+          cached != nullptr && cached->HasValue() &&
+          (parts == nullptr || parts->AddCached(mapping_.triangles[hit.site.triangle].page,
+                                                mapping_.PageUv(hit.site).template As<int>(), throughput))) {
         light.indirect += throughput * cached->Value();
         return light;
       }
       const ShadingPoint point = ShadingPointAt(rays_.GetFrame(), hit.site, hit.back);
-      light.indirect += throughput * DirectLight(rays_, lights_, point, random, vertex);
+      light.indirect += throughput * DirectLight(rays_, lights_, point, random, vertex, parts, throughput);
 
       const float survival = Survival(landing.reflected, throughput, vertex);
       if (random.Independent(Dimension(vertex, Draw::kRoulette)) >= survival) return light;
@@ -178,8 +186,8 @@ class PathTracer {
   }
 
   // What Follow() finds as direct light, but in the shares that go on to bounce.
-  Rgb BouncingEmission(const Bounce& bounce, Hit hit, const SobolPoint& random) {
-    return Land(bounce, hit, random, 2).emitted;
+  Rgb BouncingEmission(const Bounce& bounce, Hit hit, const SobolPoint& random, PathParts* parts = nullptr) {
+    return Land(bounce, hit, random, 2, parts, {1, 1, 1}).emitted;
   }
 
   // Where Follow() will look for a hit's light, so that a batch can fetch it ahead. May be null.
@@ -198,7 +206,8 @@ class PathTracer {
   };
 
   // Takes a bounce through any veils, and leaves `hit` on the side of a surface whose light it takes.
-  Landing Land(const Bounce& bounce, Hit& hit, const SobolPoint& random, uint32_t vertex) {
+  Landing Land(const Bounce& bounce, Hit& hit, const SobolPoint& random, uint32_t vertex, PathParts* parts,
+               Rgb throughput) {
     const Ray ray = bounce.AsRay();
     Rgb emitted;
     Rgb weight{1, 1, 1};
@@ -212,8 +221,11 @@ class PathTracer {
       if (!dead && material.Emits()) {
         const float pdf = TreePdfPerSr(rays_.GetFrame(), lights_, bounce.origin, bounce.normal,
                                        hit.site.triangle, bounce.direction, hit.distance);
-        emitted += weight * Emission(world_, material, hit.site) *
-                   (BounceShare(bounce, pdf) * world_.TraitsOf(hit.site.triangle).glow.At(vertex - 1));
+        const Traits& traits = world_.TraitsOf(hit.site.triangle);
+        const Rgb glow = weight * Emission(world_, material, hit.site) *
+                         (BounceShare(bounce, pdf) * traits.glow.At(vertex - 1));
+        emitted += glow;
+        if (parts != nullptr) parts->AddLight(traits.group, throughput * glow, vertex == 1);
       }
       const Scattering scattering = Scatter(world_, material, hit.site);
       const Rgb reflected = dead ? Rgb{} : scattering.reflected;
@@ -232,9 +244,13 @@ class PathTracer {
       hit = BeyondVeil(rays_, ray, hit);
     }
     const SkySample sky = lights_.sky.Toward(bounce.direction);
-    return {emitted + weight * sky.radiance *
-                          (BounceShare(bounce, sky.pdf_per_sr) * lights_.sky_shares.At(vertex - 1)),
-            {}};
+    const Rgb from_sky =
+        weight * sky.radiance * (BounceShare(bounce, sky.pdf_per_sr) * lights_.sky_shares.At(vertex - 1));
+    if (parts != nullptr) {
+      parts->AddLight(kSkyGroup, throughput * from_sky, vertex == 1);
+      parts->AddSky(bounce.direction, throughput * weight, vertex == 1);
+    }
+    return {emitted + from_sky, {}};
   }
 
   Rays& rays_;

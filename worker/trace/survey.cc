@@ -27,7 +27,7 @@ class Surveyor {
         flags_(raster_.Region()),
         near_wall_(raster_.Region().Grown(1)) {}
 
-  Survey Run(const Lights& lights) {
+  Survey Run(const Lights& lights, const LayerPlan& plan) {
     anchors_.rect.ForEach([&](Int2 texel) { anchors_[texel] = AnchorNear(texel, CenterOf(texel)); });
     LinkNeighbours();
     MoveOutOfWalls();
@@ -38,10 +38,8 @@ class Surveyor {
       survey.flags[texel] = Classify(texel);
       survey.sites[texel] = anchors_[texel].site;
     });
-    KeyLighter(rays_, mapping_, raster_, survey).Run(lights.key_lamps, survey);
-    if (lights.sampled_shares_differ) {
-      survey.bouncing_sampled_light = BouncingSampledLight(rays_, lights, mapping_, survey);
-    }
+    KeyLighter(rays_, mapping_, raster_, survey, plan).Run(lights, survey);
+    if (lights.sampled_shares_differ) AddBouncingSampledLight(rays_, lights, mapping_, plan.groups, survey);
     return survey;
   }
 
@@ -196,9 +194,11 @@ class Surveyor {
 
 }  // namespace
 
-Survey SurveyBlock(const TracedScene& scene, const Mapping& mapping, uint32_t block, uint64_t& rays_traced) {
-  return scene.WithRays(mapping.pages[mapping.blocks[block].page].tile, rays_traced,
-                        [&](auto& rays) { return Surveyor(rays, mapping, block).Run(scene.GetLights()); });
+Survey SurveyBlock(const TracedScene& scene, const Mapping& mapping, uint32_t block, const LayerPlan& plan,
+                   uint64_t& rays_traced) {
+  return scene.WithRays(mapping.pages[mapping.blocks[block].page].tile, rays_traced, [&](auto& rays) {
+    return Surveyor(rays, mapping, block).Run(scene.GetLights(), plan);
+  });
 }
 
 }  // namespace bakefarm

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "common/atlas/layer_plan.h"
 #include "worker/geometry/mapping.h"
 #include "worker/trace/traced_scene.h"
 
@@ -9,6 +10,7 @@ namespace bakefarm {
 
 // Finds a site for each texel of a block and the walls that run between them, moves texels from behind
 // a wall to its front, and adds the light of the key lamps.
-Survey SurveyBlock(const TracedScene& scene, const Mapping& mapping, uint32_t block, uint64_t& rays_traced);
+Survey SurveyBlock(const TracedScene& scene, const Mapping& mapping, uint32_t block, const LayerPlan& plan,
+                   uint64_t& rays_traced);
 
 }  // namespace bakefarm

@@ -1,0 +1,106 @@
+#include "coordinator/layers/layer_export.h"
+
+#include <absl/strings/strip.h>
+
+#include <map>
+
+#include "common/atlas/layer_source.h"
+
+namespace bakefarm {
+namespace {
+
+struct LayerTask {
+  std::string key;
+  LayerSource::Output output;
+  std::vector<LayerRange> layers;
+  bool is_light = false;  // And so is divided by the intensity.
+};
+
+std::vector<LayerTask> LayerTasks(const LayerPlan& plan) {
+  using enum LayerSource::Output;
+  std::vector<LayerTask> tasks;
+  if (plan.sh != 0) tasks.push_back({"sh", kSh, {plan.Directions(), plan.Normal()}, true});
+  if (plan.directional != 0)
+    tasks.push_back({"directional", kDirectional, {plan.Directions(), plan.Normal()}});
+  if (plan.shadowmask != 0) tasks.push_back({"shadowmask", kShadowmask, {plan.Masks()}});
+  if (plan.Occlusion()) tasks.push_back({"ao", kOcclusion, {plan.Occlusion()}});
+  const auto add_each = [&](const char* key, LayerRange range, bool is_light) {
+    for (uint32_t layer = range.first; layer < range.End(); ++layer)
+      tasks.push_back({key, kPlain, {{layer, 1}}, is_light});
+  };
+  add_each("sky", plan.Sky(), false);
+  add_each("bounce", plan.Bounce(), false);
+  add_each("groups", plan.Groups(), true);
+  return tasks;
+}
+
+// Without the digits that widening a float adds.
+double Shortest(float value) { return std::stod(fmt::format("{}", value)); }
+nlohmann::ordered_json ShortestList(Vec3 v) { return {Shortest(v.x), Shortest(v.y), Shortest(v.z)}; }
+
+}  // namespace
+
+std::vector<LayerFiles> StartLayerFiles(Job& job, const LayerPlan& plan, FinishedTexels& page,
+                                        float intensity) {
+  const std::vector<Image> layers = std::exchange(page.layers, {});
+  std::vector<LayerFiles> files;
+  for (const auto& [key, output, ranges, is_light] : LayerTasks(plan)) {
+    LayerSource source{output, page.light.Size(), is_light ? intensity : 1};
+    if (output == LayerSource::Output::kSh || output == LayerSource::Output::kDirectional)
+      source.images = {page.light};
+    for (const LayerRange range : ranges) {
+      for (uint32_t layer = range.first; layer < range.End(); ++layer)
+        source.images.push_back(layers.at(layer));
+    }
+    TaskRequest request;
+    request.task.mutable_layer_files()->set_source(request.Attach(Encode(source)));
+    request.Expect<std::vector<std::string>>([count = source.FileCount()](const auto& made) {
+      return made.size() == count && std::ranges::none_of(made, &std::string_view::empty, ImageFormat);
+    });
+    files.push_back({key, job.Submit(std::move(request))});
+  }
+  return files;
+}
+
+size_t LayerTaskCount(const LayerPlan& plan) { return LayerTasks(plan).size(); }
+
+void StageLayerFiles(Job& job, size_t page, std::vector<LayerFiles> files, Manifest& manifest,
+                     OutputFolder& output) {
+  std::map<std::string, std::vector<std::string>> lists;
+  for (auto& [key, ticket] : files) {
+    for (const std::string& bytes : job.Await<std::vector<std::string>>(ticket)) {
+      if (ImageFormat(bytes) == "png") {
+        output.Stage(manifest.AddPageFile(page, key, "png"), bytes);
+        continue;
+      }
+      std::vector<std::string>& list = lists[key];
+      list.push_back(fmt::format("{}{}_{}.exr", absl::StripSuffix(key, "s"), list.size(), page));
+      output.Stage(list.back(), bytes);
+      manifest.SetOfPage(page, key, list);
+    }
+  }
+}
+
+void DescribeLayers(const LayerPlan& plan, const Scene& scene, Manifest& manifest) {
+  if (plan.Occlusion()) manifest.Set("ao_distance", Shortest(plan.ao_distance_m));
+  if (plan.shadowmask != 0) {
+    auto lights = nlohmann::ordered_json::array();
+    for (const auto& [name, channel, mixed] : scene.light_names.masked) {
+      lights.push_back({{"light", name}, {"channel", channel}, {"mixed", mixed}});
+    }
+    manifest.Set("shadowmask", lights);
+  }
+  if (plan.groups == 0) return;
+  manifest.Set("light_groups", scene.light_names.groups);
+  const auto strength = [](const Lamp& lamp) {
+    return lamp.kind == LampKind::kSun && lamp.group == kSunGroup ? Brightness(lamp.intensity) : 0;
+  };
+  const auto sun = std::ranges::max_element(scene.lamps, {}, strength);
+  if (sun == scene.lamps.end() || strength(*sun) == 0) return;
+  manifest.Set("sun", {{"to_sun", ShortestList(-sun->direction)},
+                       {"lux", ShortestList(sun->intensity)},
+                       {"direct", sun->shares.direct > 0},
+                       {"of_sky", scene.light_names.sun_is_of_sky}});
+}
+
+}  // namespace bakefarm
