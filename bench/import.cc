@@ -48,7 +48,7 @@ void WriteHills(const std::string& file, double megabytes) {
     document.json["nodes"][i]["mesh"] = i;
     document.json["scenes"][0]["nodes"][i] = i;
   }
-  ReplaceFile(file, gltf::EncodeGlb(std::move(document)));
+  ReplaceFile(file, gltf::EncodeGlb(document));
 }
 
 void TimeOurs(const std::string& file) {

@@ -76,7 +76,7 @@ Run Trace(const TracedScene& scene, const std::vector<Ray>& rays) {
 
 Scene SceneOf(const std::filesystem::path& file) {
   DiskFiles files(file);
-  return LoadScene(files, file, {}).imported.scene;
+  return WholeScene(LoadScene(files, file, {}).imported);
 }
 
 void PrintBareRate(const std::filesystem::path& file) {

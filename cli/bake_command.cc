@@ -10,6 +10,7 @@
 #include "common/settings/values.h"
 #include "common/system/process.h"
 #include "coordinator/bake.h"
+#include "coordinator/import/scene_labels.h"
 
 namespace bakefarm {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 constexpr const char* kBakeFooter = R"(Examples:
   bakefarm bake level.glb -o out
   bakefarm bake level.glb -o out --sky sunset.hdr --texel-size 0.1 --quality final
+  bakefarm bake cells/*.glb -o out
   bakefarm bake level.glb -o out --view
   bakefarm bake level.glb -o out --coordinator farm:7700
 
@@ -27,7 +29,9 @@ class BakeCommand {
  public:
   explicit BakeCommand(CLI::App& command) {
     command.footer(kBakeFooter);
-    command.add_option("scene", scene_, "A .glb, .gltf, .obj or .fbx file")->required()->type_name("");
+    command.add_option("scene", scenes_, ".glb, .gltf, .obj or .fbx files, baked as one scene")
+        ->required()
+        ->type_name("");
     command.add_option("-o,--output", folder_, "Folder for the lightmaps, scene, manifest and checkpoint")
         ->type_name("FOLDER");
     command.add_flag("--json", json_, "Print the job as JSON on standard output");
@@ -59,7 +63,7 @@ class BakeCommand {
     std::unique_ptr<LocalViewer> viewer;
     if (view_) viewer = viewer_flags_.Serve({{folder_, &live}});
     std::future<v1::Report> bake = std::async(
-        std::launch::async, [&] { return BakeFile(scene_, settings_, folder_, farm.GetScheduler(), live); });
+        std::launch::async, [&] { return BakeFile(scenes_, settings_, folder_, farm.GetScheduler(), live); });
     RunAndExit([&] {
       Follow(bake, live.controls);
       if (!viewer) return;
@@ -94,8 +98,8 @@ class BakeCommand {
 
   void RunOnFarm() const {
     FarmClient client(link_.Connect(), settings_.quiet());
-    DiskFiles files = FilesFor(scene_, settings_);
-    LoadScene(files, scene_, settings_);  // Finds the side files, and most faults before anything is sent.
+    DiskFiles files = FilesFor(scenes_, settings_);
+    LoadScene(files, scenes_, settings_);  // Finds the side files, and most faults before anything is sent.
     std::optional<UsersFolder> folder;
     if (!detach_) folder.emplace(folder_, files.Located());
 
@@ -103,7 +107,8 @@ class BakeCommand {
     request.set_name(name_);
     request.set_priority(priority_.value_or(0));
     request.set_request_id(request_id_);
-    request.mutable_spec()->set_scene(scene_);
+    request.mutable_spec()->set_scene(scenes_[0]);
+    for (const auto& scene : std::span(scenes_).subspan(1)) request.mutable_spec()->add_more_scenes(scene);
     *request.mutable_spec()->mutable_settings() = ForFarm(settings_);
     client.Upload(files.Located(), *request.mutable_spec());
     v1::Job job = Revive(client, client.Call(&FarmClient::Stub::SubmitJob, request));
@@ -139,7 +144,7 @@ class BakeCommand {
 
   void Conclude(const v1::Job& job, const std::string& more_lines) const {
     if (!settings_.quiet()) {
-      std::cerr << Printable(fmt::format("Baked {} into {} in {}", scene_.string(), folder_.string(),
+      std::cerr << Printable(fmt::format("Baked {} into {} in {}", NameOfScenes(scenes_), folder_.string(),
                                          DurationText(Seconds(Now() - begun_))))
                 << "\n"
                 << Summary(job.report(), job.progress()) << more_lines << Remarks(job.report());
@@ -167,7 +172,8 @@ class BakeCommand {
     }
   }
 
-  std::filesystem::path scene_, folder_;
+  ScenePaths scenes_;
+  std::filesystem::path folder_;
   SettingFlags flags_;
   LinkFlags link_;
   ViewerFlags viewer_flags_;

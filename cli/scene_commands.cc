@@ -6,6 +6,7 @@
 #include "common/settings/describe.h"
 #include "common/system/files.h"
 #include "coordinator/import/load_scene.h"
+#include "coordinator/import/scene_labels.h"
 
 namespace bakefarm {
 namespace {
@@ -14,7 +15,9 @@ class CheckCommand {
  public:
   explicit CheckCommand(CLI::App& command) {
     command.footer("Exit status: 0 if the scene can be read, whatever is found; 2 if it cannot.");
-    command.add_option("scene", scene_, "A .glb, .gltf, .obj or .fbx file")->required()->type_name("");
+    command.add_option("scene", scenes_, ".glb, .gltf, .obj or .fbx files, read as one scene")
+        ->required()
+        ->type_name("");
     command.add_flag("--json", json_, "Print the report as JSON on standard output");
     command.add_flag("--strict", strict_, "Exit with status 2 if anything is found");
     flags_.AddTo(command);
@@ -22,11 +25,11 @@ class CheckCommand {
 
   void Run() const {
     const Settings settings = flags_.Resolve();
-    DiskFiles files = FilesFor(scene_, settings);
+    DiskFiles files = FilesFor(scenes_, settings);
     Findings findings;
     v1::Report report;
     try {
-      report = LoadScene(files, scene_, settings, findings).report;
+      report = LoadScene(files, scenes_, settings, findings).report;
     } catch (const InputError& error) {
       if (json_) findings.Add("refused", "", error.what());
       findings.AddTo(report);
@@ -34,11 +37,11 @@ class CheckCommand {
       throw;
     }
     Print(report, settings,
-          fmt::format("Checked {}: {}, {}, {}\n", Printable(scene_.string()),
+          fmt::format("Checked {}: {}, {}, {}\n", Printable(NameOfScenes(scenes_)),
                       Counted(report.instances(), "instance"), Counted(report.triangles(), "triangle"),
                       Counted(report.findings_size(), "warning")));
     if (strict_ && report.findings_size() > 0) {
-      throw InputError("{}: has warnings, and --strict was given", scene_.string());
+      throw InputError("{}: has warnings, and --strict was given", NameOfScenes(scenes_));
     }
   }
 
@@ -51,7 +54,7 @@ class CheckCommand {
     }
   }
 
-  std::filesystem::path scene_;
+  ScenePaths scenes_;
   SettingFlags flags_;
   bool json_ = false, strict_ = false;
 };

@@ -26,22 +26,26 @@ bakefarm_add_layer(coordinator
     gltf/check_structure.cc
     gltf/compression.cc
     gltf/container.cc
+    gltf/document.cc
     gltf/element.cc
     gltf/export.cc
     gltf/export_mesh.cc
+    gltf/glb_writer.cc
     gltf/import.cc
     gltf/import_materials.cc
     gltf/import_mesh.cc
+    gltf/imported.cc
     gltf/instancing.cc
+    gltf/lazy_accessor.cc
     gltf/material_uvs.cc
     gltf/nodes.cc
     gltf/pose.cc
     gltf/primitives.cc
     gltf/read_document.cc
     gltf/stored_accessor.cc
-    gltf/write_document.cc
     import/file_source.cc
     import/load_scene.cc
+    import/scene_labels.cc
     layers/layer_export.cc
     layers/mask_channels.cc
     layers/plan_layers.cc
@@ -55,14 +59,19 @@ bakefarm_add_layer(coordinator
     objects/object_settings.cc
     output/bake_files.cc
     output/draft.cc
+    output/export_scenes.cc
     output/manifest.cc
     output/output_folder.cc
     output/tone_map.cc
+    plan/cut_at_tiles.cc
     plan/density.cc
+    plan/edge_splitter.cc
     plan/effort.cc
+    plan/measure.cc
     plan/packing_rules.cc
     plan/pieces.cc
     plan/subdivide.cc
+    plan/tile_cutter.cc
     plan/variants.cc
     redis/connection.cc
     redis/job_mirror.cc

@@ -3,6 +3,7 @@
 #include "common/version.h"
 #include "coordinator/layers/layer_export.h"
 #include "coordinator/layers/plan_layers.h"
+#include "coordinator/output/export_scenes.h"
 #include "coordinator/output/manifest.h"
 #include "coordinator/plan/density.h"
 #include "coordinator/plan/subdivide.h"
@@ -24,24 +25,23 @@ Digest BakeId(const Blob& scene, const Settings& settings) {
 v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
                 OutputFolder& output, Scheduler& scheduler, LiveBake& live) {
   ImportedScene& imported = loaded.imported;
-  const Scene& scene = imported.scene;
   Progress& progress = live.controls.progress;
   v1::Report& report = loaded.report;
 
-  // Measuring visits every triangle of every instance, which a scene that cannot fit must not wait for.
-  Blaming(loaded.name, [&] { CheckFits({.triangles = report.triangles()}, 1, settings); });
-  const SceneMeasures measures = Measure(scene);
+  const SceneMeasures measures = Measure(imported);
   const double texel_size_m = ChooseTexelSize(measures, settings);
   Blaming(loaded.name, [&] { CheckFits(measures, texel_size_m, settings); });
   SplitLongEdges(imported, texel_size_m * settings.page_size() * 0.75);
+  const Scene scene = WholeScene(imported);
   progress.SetReport(report);
   progress.SetTiles(scene.tiles);
 
   const auto stage_scene = [&](const Atlas& atlas) {
-    const gltf::ExportedScene exported = gltf::BlamingScene(
-        loaded.name, [&] { return gltf::Export(std::move(loaded.document), imported, atlas); });
-    output.Stage(kSceneFile, exported.glb);
-    return Manifest(scene, atlas, exported.nodes);
+    WorldAtlas world{atlas.texel_size_m, {}, atlas.instances, atlas.placements, atlas.pages};
+    for (const MeshLayout& layout : atlas.layouts) {
+      world.layouts.push_back({Stored<MeshLayout>(layout), layout.sheet_sizes});
+    }
+    return Manifest(scene, world, ExportScenes(loaded, world, output));
   };
   if (scene.instances.empty()) {
     output.Commit(stage_scene({}).Text());
@@ -61,7 +61,7 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   const LayerPlan layers = PlanLayers(settings, scene.light_names);
   Lighting lighting(job, mapped, settings, layers, live.draft);
   Manifest manifest = stage_scene(atlas);  // While the workers survey.
-  live.draft.Begin(manifest, output.StagedPath(kSceneFile), atlas.pages);
+  live.draft.Begin(manifest, output, atlas.pages);
   LitAtlas lit = lighting.Run(report);
   exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), settings, layers, manifest, output);
   DescribeLayers(layers, scene, manifest);
@@ -76,10 +76,10 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   return report;
 }
 
-v1::Report BakeFile(const std::filesystem::path& scene, const Settings& settings,
-                    const std::filesystem::path& folder, Scheduler& scheduler, LiveBake& live) {
-  DiskFiles files = FilesFor(scene, settings);
-  LoadedScene loaded = LoadScene(files, scene, settings);
+v1::Report BakeFile(const ScenePaths& scenes, const Settings& settings, const std::filesystem::path& folder,
+                    Scheduler& scheduler, LiveBake& live) {
+  DiskFiles files = FilesFor(scenes, settings);
+  LoadedScene loaded = LoadScene(files, scenes, settings);
   UsersFolder claimed(folder, files.Located());
   return Bake(std::move(loaded), settings, folder / kCheckpointFolder, claimed.output, scheduler, live);
 }

@@ -20,8 +20,12 @@ struct LiveBake {
 v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
                 OutputFolder& output, Scheduler& scheduler, LiveBake& live);
 
-// The same for a file of this machine, with the checkpoint in the output folder.
-v1::Report BakeFile(const std::filesystem::path& scene, const Settings& settings,
-                    const std::filesystem::path& folder, Scheduler& scheduler, LiveBake& live);
+// The same for files of this machine, with the checkpoint in the output folder.
+v1::Report BakeFile(const ScenePaths& scenes, const Settings& settings, const std::filesystem::path& folder,
+                    Scheduler& scheduler, LiveBake& live);
+inline v1::Report BakeFile(const std::filesystem::path& scene, const Settings& settings,
+                           const std::filesystem::path& folder, Scheduler& scheduler, LiveBake& live) {
+  return BakeFile(ScenePaths{scene}, settings, folder, scheduler, live);
+}
 
 }  // namespace bakefarm

@@ -87,7 +87,7 @@ void SceneBuilder::AddLight(Json light, Vec3 position, Vec3 direction) {
 }
 
 Json SceneBuilder::AddTexture(const ByteImage& image) {
-  document_.images.push_back(EncodePng(image));
+  document_.images.emplace_back(Blob(EncodePng(image)));
   return {{"index", Append("textures", {{"source", Append("images", Json::object())}})}};
 }
 

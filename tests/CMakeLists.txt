@@ -37,6 +37,8 @@ target_sources(bakefarm_tests
     maths_test.cc
     program_test.cc
     rays_test.cc
+    streaming/cut_test.cc
+    streaming/files_test.cc
     support/baked.cc
     support/program.cc
     unwrap_test.cc

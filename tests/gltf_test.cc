@@ -53,9 +53,9 @@ TEST_F(Gltf, ReadsStripsStridesSparseValuesAndHierarchy) {
   const ImportedScene imported = Import(SquareJson().dump());
   ASSERT_EQ(imported.instances.size(), 1U);
   EXPECT_EQ(imported.instances[0].id, "Town/Wall");
-  EXPECT_EQ(WorldTriangle(imported.scene, imported.scene.instances[0], 0),
+  EXPECT_EQ(WorldTriangle(WholeScene(imported), imported.scene.instances[0], 0),
             (Corners<DVec3>{{{2, 0, 0}, {4, 0, 0}, {2, 2, 0}}}));
-  EXPECT_EQ(WorldTriangle(imported.scene, imported.scene.instances[0], 1),
+  EXPECT_EQ(WorldTriangle(WholeScene(imported), imported.scene.instances[0], 1),
             (Corners<DVec3>{{{4, 0, 0}, {4, 2, 10}, {2, 2, 0}}}));
 }
 
@@ -104,7 +104,8 @@ TEST_F(Gltf, RefusesATextureThatCannotBeDecodedAndAPositionThatIsNotFinite) {
   scene.Add(
       "floor", Floor(1),
       Matte({}, {{"pbrMetallicRoughness", {{"baseColorTexture", scene.AddTexture(ByteImage(Int2{8, 8}))}}}}));
-  scene.GetDocument().images[0].resize(20);
+  StoredBlob& image = scene.GetDocument().images[0];
+  image = StoredBlob(Blob(image.Load().Bytes().substr(0, 20)));
   EXPECT_TRUE(Complaint(gltf::EncodeGlb(scene.GetDocument())).starts_with("images[0] cannot be decoded"));
 
   SceneBuilder broken;

@@ -150,6 +150,10 @@ void FileTransaction::Stage(const std::string& name, std::string_view bytes) {
   file.Sync();
 }
 
+void FileTransaction::Drop(const std::string& name) {
+  if (std::erase(names_, name) > 0) fs::remove(StagedPath(name));
+}
+
 void FileTransaction::Commit() {
   for (const std::string& name : names_) fs::rename(StagedPath(name), folder_ / name);
   names_.clear();

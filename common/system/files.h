@@ -91,6 +91,8 @@ class FileTransaction {
   void Stage(const std::string& name, std::string_view bytes);
   // For a file that comes in parts. The caller syncs it.
   FileWriter Begin(const std::string& name);
+  // Takes back a file that may have been staged.
+  void Drop(const std::string& name);
   // Renames the files in the order that they were staged.
   void Commit();
 

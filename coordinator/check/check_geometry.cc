@@ -12,20 +12,29 @@ namespace bakefarm {
 namespace {
 
 constexpr size_t kSampledFaces = 16384;
-constexpr size_t kMostTestedFaces = 1'000'000;  // Beside the sampled ones.
+constexpr size_t kMostTestedFaces = 1'000'000;  // Beside the sampled ones, of each mesh's first instance.
+constexpr size_t kMostTestedCopies = 100'000;   // Of its other instances.
 constexpr double kTallSceneM = 100;
 constexpr double kHugeObjectM = 30;
 
 class GeometryChecker {
  public:
-  GeometryChecker(const ImportedScene& imported, Findings& findings)
+  GeometryChecker(const ImportedScene& imported, bool check_uvs, Findings& findings)
       : imported_(imported),
         scene_(imported.scene),
         findings_(findings),
-        meshes_(scene_.meshes.begin(), scene_.meshes.end()) {
+        by_mesh_(InstancesByMesh(imported)) {
     for (const Instance& instance : scene_.instances) {
-      world_.Add(boxes_.emplace_back(instance.to_world.Around(meshes_[instance.mesh].bounds)));
-      triangles_ += scene_.meshes[instance.mesh].triangles.size();
+      world_.Add(boxes_.emplace_back(instance.to_world.Around(imported.meshes[instance.mesh].bounds)));
+      triangles_ += imported.meshes[instance.mesh].triangles;
+    }
+    for (size_t index = 0; index < by_mesh_.size(); ++index) {
+      const Mesh mesh = imported.meshes[index].mesh.Load();
+      const MeshFacts& facts = meshes_.emplace_back(mesh);
+      if (by_mesh_[index].empty()) continue;
+      distinct_triangles_ += mesh.triangles.size();
+      AddToSample(mesh, facts.area, by_mesh_[index]);
+      if (check_uvs) FindUnusableUvs(mesh, facts.area, by_mesh_[index][0]);
     }
   }
 
@@ -45,19 +54,8 @@ class GeometryChecker {
     });
   }
 
-  void FindUnusableUvs() const {
-    ForEachMesh([&](uint32_t mesh, size_t instance) {
-      if (!scene_.instances[instance].traits.IsLightmapped()) return;
-      const std::string_view fault = FaultOfLightmapUvs(scene_.meshes[mesh], meshes_[mesh].area);
-      if (fault.empty()) return;
-      findings_.Add("unusable_uvs", NameOf(instance),
-                    fmt::format("its TEXCOORD_1 UVs {}, so they cannot hold a lightmap.", fault));
-    });
-  }
-
   void FindTwins() const {
-    const std::vector<OverlapFinder::Face> sample = Sample();
-    OverlapFinder finder(sample);
+    OverlapFinder finder(sample_);
     absl::btree_set<std::pair<uint32_t, uint32_t>> pairs;
     uint32_t instance = 0;
     const std::function<void(FaceId)> found = [&](FaceId other) {
@@ -68,14 +66,21 @@ class GeometryChecker {
       // A heap of copies has more pairs than anyone needs to hear of.
       if (pairs.size() <= 2 * boxes_.size()) pairs.insert(std::minmax(instance, other.owner));
     };
-    const size_t stride = triangles_ / kMostTestedFaces + 1;
-    for (; instance < boxes_.size(); ++instance) {
-      const size_t count = scene_.meshes[scene_.instances[instance].mesh].triangles.size();
-      for (size_t t = 0; t < count; t += stride) {
-        if (IsSolid(instance, t)) finder.Test(FaceOf(instance, t), found);
+    const size_t first_stride = distinct_triangles_ / kMostTestedFaces + 1;
+    const size_t copy_stride = (triangles_ - distinct_triangles_) / kMostTestedCopies + 1;
+    for (size_t index = 0; index < by_mesh_.size(); ++index) {
+      const Mesh mesh = imported_.meshes[index].mesh.Load();
+      size_t stride = first_stride;
+      for (const uint32_t own : by_mesh_[index]) {
+        instance = own;
+        for (size_t t = 0; t < mesh.triangles.size(); t += stride) {
+          if (IsSolid(mesh, t)) finder.Test(FaceOf(mesh, instance, t), found);
+        }
+        stride = copy_stride;
       }
     }
-    for (const OverlapFinder::Face& face : std::span(sample).first(stride > 1 ? sample.size() : 0)) {
+    const bool skipped_any = std::max(first_stride, copy_stride) > 1;
+    for (const OverlapFinder::Face& face : std::span(sample_).first(skipped_any ? sample_.size() : 0)) {
       instance = face.id.owner;
       finder.Test(face, found);
     }
@@ -106,11 +111,8 @@ class GeometryChecker {
   // With its first instance.
   template <typename Visit>
   void ForEachMesh(Visit visit) const {
-    std::vector<bool> seen(meshes_.size());
-    for (size_t i = 0; i < boxes_.size(); ++i) {
-      const uint32_t mesh = scene_.instances[i].mesh;
-      if (!seen[mesh]) visit(mesh, i);
-      seen[mesh] = true;
+    for (uint32_t mesh = 0; mesh < by_mesh_.size(); ++mesh) {
+      if (!by_mesh_[mesh].empty()) visit(mesh, by_mesh_[mesh][0]);
     }
   }
 
@@ -134,58 +136,60 @@ class GeometryChecker {
       const bool inside = Min(box->low, loose.low) == loose.low && Max(box->high, loose.high) == loose.high;
       if (inside && box->Size() != room.Size()) return true;
     }
-    return std::ranges::any_of(scene_.meshes[scene_.instances[instance].mesh].materials,
+    return std::ranges::any_of(imported_.meshes[scene_.instances[instance].mesh].materials,
                                [&](uint32_t material) { return scene_.materials[material].Emits(); });
   }
 
+  void FindUnusableUvs(const Mesh& mesh, double area, size_t instance) const {
+    if (!scene_.instances[instance].traits.IsLightmapped()) return;
+    const std::string_view fault = FaultOfLightmapUvs(mesh, area);
+    if (fault.empty()) return;
+    findings_.Add("unusable_uvs", NameOf(instance),
+                  fmt::format("its TEXCOORD_1 UVs {}, so they cannot hold a lightmap.", fault));
+  }
+
   // Decals lie on other faces on purpose.
-  bool IsSolid(uint32_t instance, size_t triangle) const {
-    return scene_.materials[scene_.meshes[scene_.instances[instance].mesh].materials[triangle]].IsSolid();
+  bool IsSolid(const Mesh& mesh, size_t triangle) const {
+    return scene_.materials[mesh.materials[triangle]].IsSolid();
   }
 
-  OverlapFinder::Face FaceOf(uint32_t index, uint32_t triangle) const {
-    const Instance& instance = scene_.instances[index];
-    Corners<DVec3> corners = WorldTriangle(scene_, instance, triangle);
-    for (DVec3& corner : corners) corner = corner - world_.Center();
-    if (instance.to_world.Mirrors()) std::swap(corners[1], corners[2]);
-    return {corners, {index, triangle}};
+  OverlapFinder::Face FaceOf(const Mesh& mesh, uint32_t instance, uint32_t triangle) const {
+    const Transform& to_world = scene_.instances[instance].to_world;
+    const Corners<Vec3> local = mesh.At(mesh.positions, triangle);
+    Corners<DVec3> corners;
+    for (int c = 0; c < 3; ++c) corners[c] = to_world.Point(local[c].As<double>()) - world_.Center();
+    if (to_world.Mirrors()) std::swap(corners[1], corners[2]);
+    return {corners, {instance, triangle}};
   }
 
-  // Half is shared evenly among the instances, and half by their triangles.
-  std::vector<OverlapFinder::Face> Sample() const {
-    std::vector<std::vector<uint32_t>> of_mesh(meshes_.size());
-    ForEachMesh([&](uint32_t index, size_t /*instance*/) {
-      const Mesh& mesh = scene_.meshes[index];
-      const size_t count =
-          1 + kSampledFaces / 2 / boxes_.size() + kSampledFaces / 2 * mesh.triangles.size() / triangles_;
-      of_mesh[index] = SampleFaces(mesh, meshes_[index].area, count);
-    });
-    std::vector<OverlapFinder::Face> sample;
-    for (uint32_t i = 0; i < boxes_.size(); ++i) {
-      for (const uint32_t t : of_mesh[scene_.instances[i].mesh]) {
-        if (IsSolid(i, t)) sample.push_back(FaceOf(i, t));
-      }
+  // Half of the sample is shared evenly among the instances, and half by their triangles.
+  void AddToSample(const Mesh& mesh, double area, std::span<const uint32_t> instances) {
+    const size_t count =
+        1 + kSampledFaces / 2 / boxes_.size() + kSampledFaces / 2 * mesh.triangles.size() / triangles_;
+    for (const uint32_t t : SampleFaces(mesh, area, count)) {
+      if (!IsSolid(mesh, t)) continue;
+      for (const uint32_t instance : instances) sample_.push_back(FaceOf(mesh, instance, t));
     }
-    return sample;
   }
 
   const ImportedScene& imported_;
   const Scene& scene_;
   Findings& findings_;
+  std::vector<std::vector<uint32_t>> by_mesh_;
   std::vector<MeshFacts> meshes_;
+  std::vector<OverlapFinder::Face> sample_;
   std::vector<DBox> boxes_;  // Of the instances.
   DBox world_;
-  size_t triangles_ = 0;
+  size_t triangles_ = 0, distinct_triangles_ = 0;
 };
 
 }  // namespace
 
 void CheckGeometry(const ImportedScene& imported, const Settings& settings, Findings& findings) {
   if (imported.scene.instances.empty()) return;
-  const GeometryChecker checker(imported, findings);
+  const GeometryChecker checker(imported, settings.lightmap_uvs() != v1::UVS_UNWRAP, findings);
   checker.FindInsideOut();
   checker.FindTwins();
-  if (settings.lightmap_uvs() != v1::UVS_UNWRAP) checker.FindUnusableUvs();
   checker.FindCentimetres();
 }
 

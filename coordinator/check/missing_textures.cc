@@ -94,7 +94,7 @@ void DropMissingTextures(gltf::Document& document) {
     std::erase_if(texture["extensions"].get_ref<Json::object_t&>(),
                   [&](const auto& member) { return is_missing(member.second); });
   }
-  const std::string blank = EncodePng(ByteImage(Int2{1, 1}));
+  const StoredBlob blank(Blob(EncodePng(ByteImage(Int2{1, 1}))));
   for (const auto& missing : std::exchange(document.missing_images, {})) {
     document.images[missing.first] = blank;
   }

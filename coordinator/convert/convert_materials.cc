@@ -115,7 +115,7 @@ class MaterialConverter {
     if (embedded != nullptr && embedded->mHeight == 0) {
       return {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth};
     }
-    return gltf::ByteRange::OfFile(LocateSideFile(files_, scene_, name)).Read();
+    return gltf::ByteRange::OfFile(LocateSideFile(files_, scene_, name), files_.MayChange()).Read();
   }
 
   // glTF holds only PNG and JPEG.
@@ -147,9 +147,9 @@ class MaterialConverter {
     // Without its folders, which are the artist's business.
     const std::string& whole = name.empty() ? mask : name;
     document_.json["images"].push_back({{"name", ValidUtf8(whole.substr(whole.find_last_of("/\\") + 1))}});
-    std::string& bytes = document_.images.emplace_back();
+    StoredBlob& file = document_.images.emplace_back();
     try {
-      bytes = make();
+      file = Spill(Blob(make()));
     } catch (const MissingFile& error) {
       document_.missing_images[known->second] = fmt::format("names {}", error.what());
     }

@@ -23,8 +23,8 @@ class HeldStream final : private HeldBytes, public Assimp::MemoryIOStream {
         MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()) {}
 };
 
-Assimp::IOStream* OpenStream(const fs::path& file) {
-  const gltf::ByteRange bytes = gltf::ByteRange::OfFile(file);
+Assimp::IOStream* OpenStream(const fs::path& file, bool may_change) {
+  const gltf::ByteRange bytes = gltf::ByteRange::OfFile(file, may_change);
   return new HeldStream(bytes.Part(bytes.Part(0, 3).Read() == kByteOrderMark ? 3 : 0).Read());
 }
 
@@ -50,9 +50,9 @@ AssimpFiles::AssimpFiles(FileSource& files, fs::path scene)
       scene_name_(scene_.filename().string()) {}
 
 Assimp::IOStream* AssimpFiles::Open(const char* name, const char* /*mode*/) {
-  if (name == scene_name_) return OpenStream(scene_file_);
+  if (name == scene_name_) return OpenStream(scene_file_, files_.MayChange());
   try {
-    Assimp::IOStream* stream = OpenStream(LocateSideFile(files_, scene_, name));
+    Assimp::IOStream* stream = OpenStream(LocateSideFile(files_, scene_, name), files_.MayChange());
     missing.reset();  // Assimp falls back on the library that is named after the scene.
     return stream;
   } catch (const MissingFile& error) {

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/blob/sha256.h"
 #include "common/errors.h"
@@ -38,12 +39,17 @@ v1::JobSpec Canonical(const v1::JobSpec& given) {
       throw InputError("two different files are named \"{}\"", file.name());
     }
   }
-  if (!files.contains(FileSource::Key(given.scene()))) {
-    throw InputError("the scene \"{}\" is not among the job's files",
-                     given.scene().substr(0, kLongestFileName));
+  std::set<std::string> scenes;
+  for (const fs::path& scene : ScenesOf(given)) {
+    if (!files.contains(FileSource::Key(scene))) {
+      throw InputError("the scene \"{}\" is not among the job's files",
+                       scene.string().substr(0, kLongestFileName));
+    }
+    scenes.insert(FileSource::Key(scene));
   }
   v1::JobSpec spec;
-  spec.set_scene(FileSource::Key(given.scene()));
+  spec.set_scene(*scenes.begin());
+  spec.mutable_more_scenes()->Assign(std::next(scenes.begin()), scenes.end());
   for (const auto& [name, sha256] : files) {
     v1::JobSpec::File& file = *spec.add_files();
     file.set_name(name);
@@ -55,6 +61,12 @@ v1::JobSpec Canonical(const v1::JobSpec& given) {
 }
 
 }  // namespace
+
+std::vector<fs::path> ScenesOf(const v1::JobSpec& spec) {
+  std::vector<fs::path> scenes = {spec.scene()};
+  scenes.insert(scenes.end(), spec.more_scenes().begin(), spec.more_scenes().end());
+  return scenes;
+}
 
 void CheckPriority(int priority) {
   if (priority < -kHighestPriority || priority > kHighestPriority) {

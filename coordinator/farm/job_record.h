@@ -10,6 +10,9 @@
 
 namespace bakefarm {
 
+// The files that a job bakes as one.
+std::vector<std::filesystem::path> ScenesOf(const v1::JobSpec& spec);
+
 // Checks a request, and makes its record, but for the time. Equal requests get equal ids. Throws Refusal.
 v1::Job NewJobRecord(const v1::SubmitJobRequest& request);
 void CheckPriority(int priority);

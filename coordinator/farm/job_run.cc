@@ -45,7 +45,7 @@ LoadedScene LoadUploaded(const v1::JobSpec& spec, const UploadStore& uploads) {
   FileMap map;
   for (const v1::JobSpec::File& file : spec.files()) map[file.name()] = uploads.PathOf(file.sha256());
   ListedFiles files(std::move(map));
-  return LoadScene(files, spec.scene(), spec.settings());
+  return LoadScene(files, ScenesOf(spec), spec.settings());
 }
 
 JobRun::Ending RunJob(const v1::Job& job, const Term& term, const UploadStore& uploads, Scheduler& scheduler,

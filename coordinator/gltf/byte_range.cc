@@ -10,16 +10,19 @@
 
 namespace bakefarm::gltf {
 
-ByteRange ByteRange::OfFile(const std::filesystem::path& file) {
+ByteRange ByteRange::OfFile(const std::filesystem::path& file, bool may_change) {
+  const auto written = std::filesystem::last_write_time(file);
   const uint64_t file_size = std::filesystem::file_size(file);
   if (file_size > limits::kFileBytes) {
     throw InputError("{} has {} bytes, and the limit is {} GiB", file.filename().string(), file_size,
                      limits::kFileBytes >> 30U);
   }
-  return {file_size, [file](uint64_t offset, uint64_t size) {
+  return {file_size, [file, may_change, written](uint64_t offset, uint64_t size) {
             try {
               std::string bytes = ReadFilePart(file, offset, size);
-              if (bytes.size() < size) throw InputError("{} shrank while it was being read", file.string());
+              if (bytes.size() < size || (may_change && std::filesystem::last_write_time(file) != written)) {
+                throw InputError("{} changed while it was in use. Run the same command again", file.string());
+              }
               return bytes;
             } catch (const std::system_error& error) {
               throw InputError("{} cannot be read: {}", file.string(), error.code().message());

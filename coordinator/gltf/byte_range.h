@@ -13,8 +13,8 @@ namespace bakefarm::gltf {
 class ByteRange {
  public:
   ByteRange() = default;
-  // Refuses a file that is over the limit.
-  static ByteRange OfFile(const std::filesystem::path& file);
+  // Refuses a file that is over the limit and, if it `may_change`, any read after it has.
+  static ByteRange OfFile(const std::filesystem::path& file, bool may_change);
   static ByteRange Holding(std::string bytes);
   // `make` runs at most once, and must give `size` bytes.
   static ByteRange Deferred(uint64_t size, std::function<std::string()> make);

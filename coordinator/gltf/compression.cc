@@ -97,8 +97,10 @@ void DecodeDraco(const Element& primitive, const std::string& stored, Document& 
   // Encoders split and join vertices, and do not all update the counts.
   const auto fill = [&](const Element& reference, auto write) {
     const uint32_t index = reference.IndexInto(document.Root()["accessors"]);
-    if (!document.accessors[index].bytes.empty()) return;  // It has plain data too, or is shared.
-    write(document.accessors[index]);
+    if (document.accessors[index].Count() > 0) return;  // It has plain data too, or is shared.
+    Accessor accessor = document.accessors[index].Load();
+    write(accessor);
+    document.accessors[index] = LazyAccessor(std::move(accessor));
     document.json["accessors"][index]["count"] = document.accessors[index].Count();
   };
   for (const std::string& name : extension["attributes"].Keys()) {

@@ -6,17 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "coordinator/gltf/accessor.h"
+#include "common/blob/stored_blob.h"
+#include "coordinator/gltf/lazy_accessor.h"
 #include "coordinator/import/file_source.h"
 
 namespace bakefarm::gltf {
 
 // A glTF file and all the data that it names. The JSON's own buffers and buffer views are not used
-// after reading: accessors and images are held here, in the order of the JSON's arrays.
+// after reading: accessors and images are here, in the order of the JSON's arrays, and on disk if they are
+// large.
 struct Document {
   Json json;
-  std::vector<Accessor> accessors;
-  std::vector<std::string> images;
+  std::vector<LazyAccessor> accessors;
+  std::vector<StoredBlob> images;
   std::map<uint32_t, std::string> other_views;  // Extensions name these by index, so they keep it.
   // Images whose file is not there, each with the complaint. Their bytes are empty.
   std::map<uint32_t, std::string> missing_images;
@@ -24,7 +26,7 @@ struct Document {
   Element Root() const { return Element(json); }
   uint32_t AddAccessor(Accessor accessor);
   // Throws InputError, with the cause, if the image is missing.
-  const std::string& ImageBytes(uint32_t index) const;
+  const StoredBlob& StoredImage(uint32_t index) const;
 };
 
 // Reads a .gltf or .glb file, undoing compression and turning strips and fans into lists. Every index
@@ -34,8 +36,8 @@ Document ReadDocument(FileSource& files, const std::filesystem::path& file);
 // From this machine's files.
 Document ReadDocument(const std::filesystem::path& file);
 
-// A .glb file that holds everything, with no sparse or unused accessors.
-std::string EncodeGlb(Document document);
+// What a GlbWriter makes of it, in memory.
+std::string EncodeGlb(const Document& document);
 
 // Returns `work()`, and puts the scene's name before any complaint about it.
 template <typename Work>

@@ -5,8 +5,19 @@
 #include <algorithm>
 #include <map>
 
+#include "coordinator/gltf/primitives.h"
+
 namespace bakefarm::gltf {
 namespace {
+
+// Whether an attribute is a quantity, and not a label such as a joint's number.
+bool CanBlend(std::string_view name, const Accessor& values) {
+  if (values.type[0] == 'M' || name.starts_with("JOINTS") || name.starts_with("WEIGHTS") ||
+      name.starts_with("_FEATURE_ID") || name == "_BATCHID") {
+    return false;
+  }
+  return !name.starts_with('_') || values.component == Component::kFloat || values.normalized;
+}
 
 // Writes one attribute of a list of vertices.
 class AttributeCopier {
@@ -15,38 +26,44 @@ class AttributeCopier {
       : values_(values),
         source_(source),
         is_direction_(!is_morph && (name == "NORMAL" || name == "TANGENT")),
-        blends_(values.type[0] == 'V' && (is_direction_ || is_morph || name == "POSITION" ||
-                                          name.starts_with("TEXCOORD") || name.starts_with("COLOR"))),
-        // Rounding a midpoint would move it off its edge.
-        widens_(values.component != Component::kFloat && values.type[0] == 'V' && !source.midpoints.empty() &&
-                (name == "POSITION" || name.starts_with("TEXCOORD"))) {}
+        blends_(CanBlend(name, values)),
+        // Rounding a point would move it off its edge.
+        widens_(values.component != Component::kFloat && values.type[0] == 'V' &&
+                !source.edge_points.empty() && (name == "POSITION" || name.starts_with("TEXCOORD"))) {}
 
   Accessor Copy(std::span<const uint32_t> vertices) {
     Accessor copy = widens_ ? Accessor{.type = values_.type} : values_.EmptyLike();
-    for (uint32_t vertex : vertices) {
-      if (widens_ || (IsMidpoint(vertex) && blends_)) {
-        copy.Append(Finished(Blended(vertex)));
+    const size_t size = values_.ElementSize();
+    copy.bytes.reserve(vertices.size() * size);
+    for (const uint32_t vertex : vertices) {
+      uint32_t point = source_.PointOf(vertex);
+      if (widens_ || (IsOnEdge(point) && blends_)) {
+        copy.Append(Finished(Blended(point)));
         continue;
       }
-      while (IsMidpoint(vertex)) vertex = Parents(vertex)[0];
-      copy.bytes += values_.BytesOf(source_.source_vertex[vertex]);
+      while (IsOnEdge(point)) point = Made(point).t <= 0.5 ? Made(point).a : Made(point).b;
+      copy.bytes.append(values_.bytes, source_.source_vertex[point] * size, size);
     }
     return copy;
   }
 
  private:
-  bool IsMidpoint(uint32_t vertex) const { return vertex >= source_.source_vertex.size(); }
-  const std::array<uint32_t, 2>& Parents(uint32_t vertex) const {
-    return source_.midpoints[vertex - source_.source_vertex.size()];
+  bool IsOnEdge(uint32_t point) const { return point >= source_.source_vertex.size(); }
+  const EdgePoint& Made(uint32_t point) const {
+    return source_.edge_points[point - source_.source_vertex.size()];
   }
 
-  Accessor::Value Blended(uint32_t vertex) {
-    if (!IsMidpoint(vertex)) return values_.Get(source_.source_vertex[vertex]);
-    if (const auto known = blended_.find(vertex); known != blended_.end()) return known->second;
-    Accessor::Value value = Blended(Parents(vertex)[0]);
-    const Accessor::Value other = Blended(Parents(vertex)[1]);
-    for (size_t i = 0; i < (is_direction_ ? 3 : value.size()); ++i) value[i] = (value[i] + other[i]) / 2;
-    return blended_[vertex] = value;
+  // It rounds at each step, as the mesh that was baked did.
+  Accessor::Value Blended(uint32_t point) {
+    if (!IsOnEdge(point)) return values_.Get(source_.source_vertex[point]);
+    if (const auto known = blended_.find(point); known != blended_.end()) return known->second;
+    const auto [a, b, t] = Made(point);
+    Accessor::Value value = Blended(a);
+    const Accessor::Value other = Blended(b);
+    for (size_t i = 0; i < (is_direction_ ? 3 : value.size()); ++i) {
+      value[i] = static_cast<float>(Lerp(value[i], other[i], t));
+    }
+    return blended_[point] = value;
   }
 
   Accessor::Value Finished(const Accessor::Value& value) const {
@@ -70,12 +87,14 @@ Corners<Vec2> LightmapUvs(const Mesh& mesh, const MeshLayout& layout, uint32_t t
   return uvs;
 }
 
-Json ExportPrimitive(Document& document, Json primitive, std::span<const uint32_t> triangles,
-                     const Mesh& mesh, const MeshSource& source, const MeshLayout& layout) {
+Json ExportPrimitive(GlbWriter& writer, AccessorCache& accessors, Json primitive,
+                     std::span<const uint32_t> triangles, const Mesh& mesh, const MeshSource& source,
+                     const MeshLayout& layout) {
   absl::flat_hash_map<std::tuple<uint32_t, float, float>, uint32_t> numbers;
   std::vector<uint32_t> vertices;
   std::vector<uint32_t> corners;
-  Accessor lightmap_uvs{.type = "VEC2"};
+  std::vector<Vec2> lightmap_uvs;
+  numbers.reserve(2 * triangles.size());
   for (const uint32_t triangle : triangles) {
     const Corners<Vec2> uvs = LightmapUvs(mesh, layout, triangle);
     for (int c = 0; c < 3; ++c) {
@@ -84,16 +103,17 @@ Json ExportPrimitive(Document& document, Json primitive, std::span<const uint32_
       corners.push_back(found->second);
       if (!added) continue;
       vertices.push_back(mesh.triangles[triangle][c]);
-      lightmap_uvs.Append({uvs[c].x, uvs[c].y});
+      lightmap_uvs.push_back(uvs[c]);
     }
   }
 
   const auto copy_each = [&](Json& map, bool is_morph) {
     map.erase("TEXCOORD_1");
     for (const auto& attribute : map.items()) {
-      const Accessor& values = document.accessors[attribute.value().get<size_t>()];
+      const Accessor& values = accessors.Get(attribute.value().get<size_t>());
       attribute.value() =
-          document.AddAccessor(AttributeCopier(attribute.key(), values, source, is_morph).Copy(vertices));
+          writer.AddAccessor(AttributeCopier(attribute.key(), values, source, is_morph).Copy(vertices),
+                             RoleOfAttribute(attribute.key()));
     }
   };
   if (primitive.contains("targets")) {
@@ -101,17 +121,18 @@ Json ExportPrimitive(Document& document, Json primitive, std::span<const uint32_
   }
   Json& attributes = primitive["attributes"];
   copy_each(attributes, false);
-  attributes["TEXCOORD_1"] = document.AddAccessor(std::move(lightmap_uvs));
+  attributes["TEXCOORD_1"] =
+      writer.AddAccessor(Accessor::Of<Vec2>(lightmap_uvs, Component::kFloat, "VEC2"), Role::kAttribute);
   attributes.emplace("TEXCOORD_0", attributes["TEXCOORD_1"]);  // Sets must be numbered from 0.
-  primitive["indices"] = document.AddAccessor(Accessor::OfIndices(corners));
+  primitive["indices"] = writer.AddAccessor(Accessor::OfIndices(corners), Role::kIndices);
   primitive.erase("mode");
   return primitive;
 }
 
 }  // namespace
 
-std::vector<Json> ExportMesh(Document& document, const Json& original, const Mesh& mesh,
-                             const MeshSource& source, const MeshLayout& layout) {
+std::vector<Json> ExportMesh(GlbWriter& writer, AccessorCache& accessors, const Json& original,
+                             const Mesh& mesh, const MeshSource& source, const MeshLayout& layout) {
   const Json& primitives = original["primitives"];
   std::vector<std::map<uint32_t, std::vector<uint32_t>>> by_sheet(primitives.size());
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
@@ -121,10 +142,12 @@ std::vector<Json> ExportMesh(Document& document, const Json& original, const Mes
   std::vector<Json> parts(layout.sheet_sizes.size(), original);
   for (Json& part : parts) part["primitives"].clear();
   for (size_t p = 0; p < primitives.size(); ++p) {
-    if (by_sheet[p].empty()) parts[0]["primitives"].push_back(primitives[p]);  // Points or lines.
+    if (source.has_other_primitives && ModeOf(Element(primitives[p])) != Mode::kTriangles) {
+      parts[0]["primitives"].push_back(primitives[p]);
+    }
     for (const auto& [sheet, triangles] : by_sheet[p]) {
       parts[sheet]["primitives"].push_back(
-          ExportPrimitive(document, primitives[p], triangles, mesh, source, layout));
+          ExportPrimitive(writer, accessors, primitives[p], triangles, mesh, source, layout));
     }
   }
   return parts;

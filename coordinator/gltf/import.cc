@@ -9,7 +9,6 @@
 #include "coordinator/gltf/pose.h"
 #include "coordinator/lights/import_lamps.h"
 #include "coordinator/objects/levels_of_detail.h"
-#include "coordinator/objects/object_settings.h"
 
 namespace bakefarm::gltf {
 namespace {
@@ -23,35 +22,29 @@ Traits TraitsFrom(const v1::Object& object, DetailLevel detail, bool vertex_lit,
           .glow = SharesOf(object.mode(), object.bounce())};
 }
 
-class Importer {
+}  // namespace
+
+class Importer::FileReader {
  public:
-  Importer(const Document& document, const Settings& settings)
-      : document_(document),
+  FileReader(Importer& importer, const Document& document, const std::string& label)
+      : importer_(importer),
+        result_(importer.result_),
+        document_(document),
         root_(document.Root()),
         nodes_(root_["nodes"]),
-        materials_(document, settings.metal_bounce(), result_.scene),
-        objects_(settings),
+        id_prefix_(label.empty() ? "" : label + "/"),
+        first_detail_number_(importer.last_detail_number_),
+        accessors_(document.accessors),
+        materials_(document, importer.settings_.metal_bounce(), result_.scene, importer.images_),
         animated_(FindAnimated(root_)),
-        to_world_(root_["skins"] ? nodes_.Count() : 0),
-        bakes_vertices_(std::ranges::count(settings.outputs(), v1::OUTPUT_VERTEX) > 0) {
-    result_.scene.grid.voxel_size_m = settings.voxel_size();
-  }
+        to_world_(root_["skins"] ? nodes_.Count() : 0) {}
 
-  ImportedScene Run(const Settings& settings) && {
-    const uint32_t scene = ChooseScene(root_, settings.gltf_scene());
-    if (settings.has_gltf_scene()) {
-      result_.chosen_scene = scene;
-    } else if (root_["scenes"].Count() > 1) {
-      result_.notes.push_back(
-          fmt::format("Baked scene {} of the file's {}. Use --gltf-scene to choose another.", scene,
-                      root_["scenes"].Count()));
-    }
+  void Read(uint32_t scene) {
     Traverse(root_["scenes"].At(scene)["nodes"]);
-    for (Placed& placed : placed_) PlaceMesh(placed);  // Now that every joint is placed.
-    AddSettingsLamps(settings, result_);
-    SortIntoTiles();
-    std::ranges::move(objects_.Notes(), std::back_inserter(result_.notes));
-    return std::move(result_);
+    for (PlacedInstance& placed : placed_) {  // Now that every joint is placed.
+      PlaceMesh(placed);
+      if (placed.instance.mesh != kNone) importer_.placed_.push_back(std::move(placed));
+    }
   }
 
  private:
@@ -68,15 +61,6 @@ class Importer {
     uint32_t node;
     std::shared_ptr<const Ancestry> parent;
   };
-  struct Placed {
-    Int3 tile;
-    Instance instance;
-    InstanceSource source;
-  };
-  struct KnownMesh {
-    uint32_t index;  // None if it has no triangles.
-    Box bounds;
-  };
 
   void Traverse(const Element& roots) {
     const std::vector<NodeDetail> details = FindLevelsOfDetail(nodes_, roots);
@@ -86,7 +70,7 @@ class Importer {
       const auto shared = std::make_shared<const Ancestry>(parent);
       for (size_t i = list.Count(); i-- > 0;) stack.push_back({list.At(i).IndexInto(nodes_), shared});
     };
-    push(roots, {});
+    push(roots, {.path = id_prefix_});
 
     std::vector<bool> seen(nodes_.Count());
     while (!stack.empty()) {
@@ -95,7 +79,7 @@ class Importer {
       const Element node = nodes_.At(visit.node);
       if (seen[visit.node]) node.Fail("has two parents, or is its own ancestor");
       seen[visit.node] = true;
-      const Ancestry own = AddNode(visit.node, *visit.parent, details[visit.node].level);
+      const Ancestry own = AddNode(visit.node, *visit.parent, InScene(details[visit.node].level));
       // These stand in for the node, so they have its parent's place and its own settings.
       for (const uint32_t coarser : details[visit.node].coarser) {
         stack.push_back(
@@ -112,8 +96,8 @@ class Importer {
         node["mesh"] ? root_["meshes"].At(node["mesh"].IndexInto(root_["meshes"])) : node["mesh"];
     const Element visible = node.Extension("KHR_node_visibility")["visible"];
     const std::string id = UniqueId(parent.path + node["name"].Text("node"));
-    const NodeSettings settings =
-        objects_.Resolve(parent.settings, {node, mesh, PunctualLightOf(root_, node), id, HasLight(node)});
+    const NodeSettings settings = importer_.objects_.Resolve(
+        parent.settings, {node, mesh, PunctualLightOf(root_, node), id, HasLight(node), id_prefix_.size()});
     Ancestry own{parent.to_world * LocalTransform(node),
                  id + "/",
                  settings.for_children,
@@ -138,11 +122,12 @@ class Importer {
     if (mesh && object.exclude()) NoteUnbaked(mesh);
     if (mesh && !object.exclude()) {
       if (stays(own.animated || node["skin"] || mesh["primitives"].At(0)["targets"])) {
-        const bool vertex_lit = bakes_vertices_ && object.vertex_lit();
+        const bool vertex_lit =
+            object.vertex_lit() && std::ranges::count(importer_.settings_.outputs(), v1::OUTPUT_VERTEX) > 0;
         placed_.push_back(
             {.instance = {.to_world = own.to_world,
                           .traits = TraitsFrom(object, own.detail, vertex_lit, result_.scene.light_names)},
-             .source = {index, id, vertex_lit}});
+             .source = {index, id, vertex_lit, importer_.files_}});
       } else {
         ++result_.moving_meshes;
         NoteUnbaked(mesh);
@@ -160,8 +145,9 @@ class Importer {
   }
 
   std::string UniqueId(const std::string& wanted) {
+    std::unordered_map<std::string, int>& uses = importer_.id_uses_;
     std::string id = wanted;
-    while (!id_uses_.try_emplace(id, 1).second) id = fmt::format("{}#{}", wanted, ++id_uses_[wanted]);
+    while (!uses.try_emplace(id, 1).second) id = fmt::format("{}#{}", wanted, ++uses[wanted]);
     return id;
   }
 
@@ -174,75 +160,93 @@ class Importer {
                       std::clamp(fov.Number(), 0.01, 3.0)};
   }
 
-  void PlaceMesh(Placed& placed) {
-    const Element node = nodes_.At(placed.source.node);
-    const KnownMesh& mesh = MeshOf(node);
-    Transform& to_world = placed.instance.to_world;
-    placed.instance.mesh = mesh.index;
-    if (mesh.index == kNone) return;
-    if (node["skin"]) to_world = {};
-    for (const Vec3 corner : {mesh.bounds.low, mesh.bounds.high}) {
-      CheckReach(node, to_world.Point(corner.As<double>()));
+  // Files number their levels of detail alike.
+  DetailLevel InScene(DetailLevel detail) {
+    for (uint32_t* number : {&detail.group, &detail.level}) {
+      if (*number != 0) *number += first_detail_number_;
+      importer_.last_detail_number_ = std::max(importer_.last_detail_number_, *number);
     }
-    placed.tile = result_.scene.grid.TileAt(to_world.Point(mesh.bounds.Center().As<double>()));
+    return detail;
   }
 
-  const KnownMesh& MeshOf(const Element& node) {
+  void PlaceMesh(PlacedInstance& placed) {
+    const Element node = nodes_.At(placed.source.node);
+    placed.instance.mesh = MeshOf(node);
+    if (placed.instance.mesh == kNone) return;
+    const Box& bounds = result_.meshes[placed.instance.mesh].bounds;
+    Transform& to_world = placed.instance.to_world;
+    if (node["skin"]) to_world = {};
+    for (const Vec3 corner : {bounds.low, bounds.high}) CheckReach(node, to_world.Point(corner.As<double>()));
+    placed.tile = result_.scene.grid.TileAt(to_world.Point(bounds.Center().As<double>()));
+  }
+
+  // None if it has no triangles.
+  uint32_t MeshOf(const Element& node) {
     const uint32_t index = node["mesh"].IndexInto(root_["meshes"]);
     const uint32_t skin = node["skin"] ? node["skin"].IndexInto(root_["skins"]) : kNone;
     std::vector<double> weights;
     for (const Element& weight : (node["weights"] ? node : root_["meshes"].At(index))["weights"].Items()) {
       weights.push_back(weight.Number());
     }
-    const auto [entry, added] = known_meshes_.try_emplace({index, skin, weights}, kNone);
-    KnownMesh& known = entry->second;
-    if (!added) return known;
+    const auto [known, added] = known_meshes_.try_emplace({index, skin, weights}, kNone);
+    if (!added) return known->second;
 
-    auto [mesh, source] = ImportMesh(document_, index, materials_);
-    if (mesh.triangles.empty()) return known;
+    auto [mesh, source] = ImportMesh(document_, accessors_, index, materials_);
+    if (mesh.triangles.empty()) return kNone;
     if (!weights.empty()) ApplyMorphs(document_, weights, source, mesh);
+    source.is_skinned = skin != kNone;
     if (skin != kNone) ApplySkin(document_, root_["skins"].At(skin), to_world_, source, mesh);
-    known = {static_cast<uint32_t>(result_.meshes.size()), BoundsOf(mesh)};
-    result_.scene.meshes.push_back(std::move(mesh));
-    result_.meshes.push_back(std::move(source));
-    return known;
+    result_.meshes.emplace_back(mesh, source);
+    return known->second = result_.meshes.size() - 1;
   }
 
-  void SortIntoTiles() {
-    std::erase_if(placed_, [](const Placed& placed) { return placed.instance.mesh == kNone; });
-    // With no lightmap to shade, nothing bears on the bake.
-    if (std::ranges::none_of(placed_,
-                             [](const Placed& placed) { return placed.instance.traits.IsLightmapped(); })) {
-      return;
-    }
-    std::ranges::stable_sort(placed_, {}, &Placed::tile);
-    Scene& scene = result_.scene;
-    for (Placed& placed : placed_) {
-      if (scene.tiles.empty() || scene.tiles.back() != placed.tile) scene.tiles.push_back(placed.tile);
-      placed.instance.tile = scene.tiles.size() - 1;
-      scene.instances.push_back(placed.instance);
-      result_.instances.push_back(std::move(placed.source));
-    }
-  }
-
+  Importer& importer_;
+  ImportedScene& result_;
   const Document& document_;
   Element root_, nodes_;
-  ImportedScene result_;
+  std::string id_prefix_;
+  uint32_t first_detail_number_;
+  AccessorCache accessors_;
   MaterialImporter materials_;
-  ObjectResolver objects_;
   std::vector<bool> animated_;
   std::vector<Transform> to_world_;  // Of each node, if any may be a joint.
-  bool bakes_vertices_;
-  std::map<std::tuple<uint32_t, uint32_t, std::vector<double>>, KnownMesh>
-      known_meshes_;  // By mesh, skin and weights.
-  std::unordered_map<std::string, int> id_uses_;
-  std::vector<Placed> placed_;
+  // By mesh, skin and weights.
+  std::map<std::tuple<uint32_t, uint32_t, std::vector<double>>, uint32_t> known_meshes_;
+  std::vector<PlacedInstance> placed_;
 };
 
-}  // namespace
+Importer::Importer(const Settings& settings, ImportedScene& into)
+    : settings_(settings), result_(into), objects_(settings) {
+  result_.scene.grid.voxel_size_m = settings.voxel_size();
+}
+
+uint32_t Importer::Add(const Document& document, const std::string& label) {
+  const uint32_t scene = ChooseScene(document.Root(), settings_.gltf_scene());
+  if (const size_t count = document.Root()["scenes"].Count(); count > 1 && !settings_.has_gltf_scene()) {
+    result_.notes.push_back(fmt::format("Baked scene {} of {}'s {}. Use --gltf-scene to choose another.",
+                                        scene, label.empty() ? "the file" : label, count));
+  }
+  FileReader(*this, document, label).Read(scene);
+  ++files_;
+  return scene;
+}
+
+void Importer::Finish() {
+  AddSettingsLamps(settings_, result_);
+  // With no lightmap to shade, nothing bears on the bake.
+  if (std::ranges::any_of(
+          placed_, [](const PlacedInstance& placed) { return placed.instance.traits.IsLightmapped(); })) {
+    SetInstances(std::move(placed_), result_);
+  }
+  std::ranges::move(objects_.Notes(), std::back_inserter(result_.notes));
+}
 
 ImportedScene Import(const Document& document, const Settings& settings) {
-  return Importer(document, settings).Run(settings);
+  ImportedScene imported;
+  Importer importer(settings, imported);
+  importer.Add(document, "");
+  importer.Finish();
+  return imported;
 }
 
 }  // namespace bakefarm::gltf

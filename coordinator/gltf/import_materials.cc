@@ -58,11 +58,13 @@ ByteImage Shrunk(ByteImage image, int largest_side) {
   return image;
 }
 
-MaterialImporter::MaterialImporter(const Document& document, float metal_bounce, Scene& scene)
+MaterialImporter::MaterialImporter(const Document& document, float metal_bounce, Scene& scene,
+                                   KnownImages& images)
     : document_(document),
       metal_bounce_(metal_bounce),
       scene_(scene),
-      materials_(document.Root()["materials"].Count() + 1) {}
+      materials_(document.Root()["materials"].Count() + 1),
+      images_(images) {}
 
 const MaterialImporter::Imported& MaterialImporter::Import(const Element& reference) {
   const Element all = document_.Root()["materials"];
@@ -173,12 +175,13 @@ TextureUse MaterialImporter::ReadTexture(const Element& info, int largest_side,
 uint32_t MaterialImporter::ImageIndex(const Element& reference, int largest_side) {
   const Element all = document_.Root()["images"];
   const uint32_t source = reference.IndexInto(all);
-  const auto [known, added] = images_.try_emplace({source, largest_side}, scene_.images.size());
+  const auto [known, added] =
+      images_.try_emplace({document_.images[source].Id(), largest_side}, scene_.images.size());
   if (!added) return known->second;
 
   ByteImage image;
   try {
-    image = DecodeByteImage(document_.ImageBytes(source));
+    image = DecodeByteImage(document_.StoredImage(source).Load().Bytes());
   } catch (const InputError& error) {
     all.At(source).Fail("{}", error.what());
   }

@@ -12,6 +12,9 @@ namespace bakefarm::gltf {
 // Halved until it fits. Colour is averaged in linear space.
 ByteImage Shrunk(ByteImage image, int largest_side);
 
+// The numbers of a scene's images, by the digest of their file and their largest side.
+using KnownImages = std::map<std::pair<Digest, int>, uint32_t>;
+
 // Adds materials and their images to a scene as its meshes ask for them. Only the textures that bear on
 // light are decoded.
 class MaterialImporter {
@@ -21,7 +24,7 @@ class MaterialImporter {
     std::vector<uint64_t> uv_sets;  // The TEXCOORD_n that belongs in each of Mesh::uvs.
   };
 
-  MaterialImporter(const Document& document, float metal_bounce, Scene& scene);
+  MaterialImporter(const Document& document, float metal_bounce, Scene& scene, KnownImages& images);
 
   // `reference` is a primitive's "material", and may be absent.
   const Imported& Import(const Element& reference);
@@ -35,8 +38,8 @@ class MaterialImporter {
   const Document& document_;
   float metal_bounce_;
   Scene& scene_;
-  std::vector<Imported> materials_;                      // The last is glTF's default.
-  std::map<std::pair<uint32_t, int>, uint32_t> images_;  // By source and size.
+  std::vector<Imported> materials_;  // The last is glTF's default.
+  KnownImages& images_;
 };
 
 }  // namespace bakefarm::gltf

@@ -9,8 +9,8 @@ namespace {
 
 class MeshReader {
  public:
-  MeshReader(const Document& document, MaterialImporter& materials)
-      : document_(document), materials_(materials) {}
+  MeshReader(const Document& document, AccessorCache& accessors, MaterialImporter& materials)
+      : document_(document), accessors_(accessors), materials_(materials) {}
 
   std::pair<Mesh, MeshSource> Read(uint32_t index) && {
     const Element mesh = document_.Root()["meshes"].At(index);
@@ -29,8 +29,8 @@ class MeshReader {
  private:
   using Floats = std::array<float, 4>;
 
-  const Accessor& AccessorOf(const Element& reference) const {
-    return document_.accessors[reference.IndexInto(document_.Root()["accessors"])];
+  const Accessor& AccessorOf(const Element& reference) {
+    return accessors_.Get(reference.IndexInto(document_.Root()["accessors"]));
   }
 
   // Primitives often share one large set of vertices, so each takes only those that it uses.
@@ -108,6 +108,7 @@ class MeshReader {
   }
 
   const Document& document_;
+  AccessorCache& accessors_;
   MaterialImporter& materials_;
   Mesh mesh_;
   MeshSource source_;
@@ -118,9 +119,9 @@ class MeshReader {
 
 }  // namespace
 
-std::pair<Mesh, MeshSource> ImportMesh(const Document& document, uint32_t index,
+std::pair<Mesh, MeshSource> ImportMesh(const Document& document, AccessorCache& accessors, uint32_t index,
                                        MaterialImporter& materials) {
-  return MeshReader(document, materials).Read(index);
+  return MeshReader(document, accessors, materials).Read(index);
 }
 
 }  // namespace bakefarm::gltf

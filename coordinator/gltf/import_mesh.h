@@ -6,6 +6,7 @@
 namespace bakefarm::gltf {
 
 // Joins the triangles of all of a glTF mesh's primitives. Points and lines are left out.
-std::pair<Mesh, MeshSource> ImportMesh(const Document& document, uint32_t index, MaterialImporter& materials);
+std::pair<Mesh, MeshSource> ImportMesh(const Document& document, AccessorCache& accessors, uint32_t index,
+                                       MaterialImporter& materials);
 
 }  // namespace bakefarm::gltf

@@ -27,7 +27,7 @@ Json InstanceValue(const Element& reference, const Accessor& values, size_t inde
 std::vector<Json> InstanceNodes(const Document& document, const Element& node) {
   const Element attributes = node.Extension(kInstancing)["attributes"];
   const std::vector<std::string> keys = attributes.Keys();
-  const auto accessor = [&](const std::string& key) -> const Accessor& {
+  const auto accessor = [&](const std::string& key) -> const LazyAccessor& {
     return document.accessors[attributes[key].IndexInto(document.Root()["accessors"])];
   };
   std::vector<Json> instances(keys.empty() ? 1 : accessor(keys[0]).Count());
@@ -35,7 +35,7 @@ std::vector<Json> InstanceNodes(const Document& document, const Element& node) {
     instances[i]["name"] = fmt::format("{}_{}", node["name"].Text("node"), i);
   }
   for (const std::string& key : keys) {
-    const Accessor& values = accessor(key);
+    const Accessor values = accessor(key).Load();
     if (values.Count() != instances.size()) {
       attributes[key].Fail("has {} values, but {} has {}", values.Count(), keys[0], instances.size());
     }

@@ -21,8 +21,7 @@ bool Renumber(Json& object, int set) {
 
 }  // namespace
 
-void MoveMaterialsOffTexcoord1(Document& document) {
-  Json& json = document.json;
+void MoveMaterialsOffTexcoord1(Json& json) {
   if (!json.contains("materials") || !json.contains("meshes")) return;
   std::vector<Json*> with_second_set;
   int free_set = 2;

@@ -5,6 +5,6 @@
 namespace bakefarm::gltf {
 
 // Lightmap UVs take TEXCOORD_1, so textures that used it get the same values under a new number.
-void MoveMaterialsOffTexcoord1(Document& document);
+void MoveMaterialsOffTexcoord1(Json& json);
 
 }  // namespace bakefarm::gltf

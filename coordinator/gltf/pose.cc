@@ -25,13 +25,13 @@ void ForEachPosedPrimitive(const Document& document, const MeshSource& source, c
 }
 
 // One value for each of the primitive's vertices.
-const Accessor* PoseValues(const Document& document, const Element& primitive, const Element& reference,
-                           std::string_view type) {
+Accessor PoseValues(const Document& document, const Element& primitive, const Element& reference,
+                    std::string_view type) {
   const Element all = document.Root()["accessors"];
-  const Accessor& values = document.accessors[reference.IndexInto(all)];
+  Accessor values = document.accessors[reference.IndexInto(all)].Load();
   const size_t count = document.accessors[primitive["attributes"]["POSITION"].IndexInto(all)].Count();
   if (values.type != type || values.Count() != count) reference.Fail("must name {} {} values", count, type);
-  return &values;
+  return values;
 }
 
 std::vector<Transform> JointTransforms(const Document& document, const Element& skin,
@@ -43,7 +43,7 @@ std::vector<Transform> JointTransforms(const Document& document, const Element& 
   }
   const Element reference = skin["inverseBindMatrices"];
   if (!reference) return joints;
-  const Accessor& binds = document.accessors[reference.IndexInto(root["accessors"])];
+  const Accessor binds = document.accessors[reference.IndexInto(root["accessors"])].Load();
   if (binds.type != "MAT4" || binds.component != Component::kFloat || binds.Count() < joints.size()) {
     reference.Fail("must name a MAT4 of floats for each joint");
   }
@@ -61,7 +61,7 @@ void ApplyMorphs(const Document& document, std::span<const double> weights, cons
       document, source, mesh, [&](const Element& primitive, std::span<const uint32_t> vertices) {
         const auto add = [&](const Element& reference, double weight, std::vector<Vec3>& onto) {
           if (!reference || weight == 0 || onto.empty()) return;
-          const Accessor& offsets = *PoseValues(document, primitive, reference, "VEC3");
+          const Accessor offsets = PoseValues(document, primitive, reference, "VEC3");
           for (const uint32_t vertex : vertices) {
             const Accessor::Value offset = offsets.Get(source.source_vertex[vertex]);
             onto[vertex] += (DVec3{offset[0], offset[1], offset[2]} * weight).As<float>();
@@ -88,8 +88,8 @@ void ApplySkin(const Document& document, const Element& skin, std::span<const Tr
           return primitive["attributes"][fmt::format("{}_{}", name, set)];
         };
         for (int set = 0; set == 0 || attribute("JOINTS", set); ++set) {
-          const Accessor& indices = *PoseValues(document, primitive, attribute("JOINTS", set), "VEC4");
-          const Accessor& weights = *PoseValues(document, primitive, attribute("WEIGHTS", set), "VEC4");
+          const Accessor indices = PoseValues(document, primitive, attribute("JOINTS", set), "VEC4");
+          const Accessor weights = PoseValues(document, primitive, attribute("WEIGHTS", set), "VEC4");
           for (size_t i = 0; i < 4 * vertices.size(); ++i) {
             const uint32_t vertex = vertices[i / 4];
             const double joint = indices.Stored(source.source_vertex[vertex])[i % 4];

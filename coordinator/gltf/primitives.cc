@@ -105,7 +105,7 @@ uint64_t TriangleCountOf(const Element& root, const Element& primitive) {
 }
 
 std::vector<uint32_t> CornersOf(const Document& document, const Element& primitive) {
-  if (primitive["indices"]) return document.accessors[primitive["indices"].Whole()].Indices();
+  if (primitive["indices"]) return document.accessors[primitive["indices"].Whole()].Load().Indices();
   std::vector<uint32_t> corners(document.accessors[primitive["attributes"]["POSITION"].Whole()].Count());
   std::iota(corners.begin(), corners.end(), 0U);
   return corners;
@@ -118,7 +118,7 @@ void CheckPrimitives(const Element& root, std::span<const Element> primitives, c
 
 void CheckPrimitives(const Document& document, std::span<const Element> primitives) {
   CheckPrimitives(document.Root(), primitives,
-                  [&](uint32_t index, const auto& take) { take(document.accessors[index]); });
+                  [&](uint32_t index, const auto& take) { take(document.accessors[index].Load()); });
 }
 
 void TurnStripsAndFansIntoLists(Document& document) {

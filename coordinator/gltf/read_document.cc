@@ -15,6 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A scene up to this size is copied, so that the artist may save over it during the bake.
+constexpr uint64_t kMostCopiedBytes = uint64_t{128} << 20U;
+
 ByteRange OpenDataUri(const ByteRange& uri) {
   constexpr size_t kLongestHeader = 256;
   const size_t comma = uri.Part(0, kLongestHeader).Read().find(',');
@@ -22,7 +25,7 @@ ByteRange OpenDataUri(const ByteRange& uri) {
   return uri.Part(comma + 1).FromBase64();
 }
 
-// Finds and checks everything first, and only then holds it, so that a bad file costs little.
+// Finds and checks everything first, and only then keeps it, so that a bad file costs little.
 class DocumentReader {
  public:
   DocumentReader(FileSource& files, fs::path folder, Container container)
@@ -46,19 +49,23 @@ class DocumentReader {
     }
     const std::set<uint32_t> other_views = ViewsOfExtensions(compressed);
     const std::vector<bool> in_draco = AccessorsInDraco(compressed);
-    CheckSize(in_draco, other_views);
+    const bool copied = CheckSize(in_draco, other_views) <= kMostCopiedBytes || has_meshopt_;
     CheckPrimitives(root_, plain, [&](uint32_t index, const auto& take) {
       if (in_draco[index]) root_["accessors"].At(index).Fail("is used both with and without Draco");
       accessors_[index].ReadInParts(take);
     });
 
     for (size_t i = 0; i < accessors_.size(); ++i) {
-      document_.accessors.push_back(in_draco[i] ? accessors_[i].Form() : accessors_[i].Read());
+      if (in_draco[i] || copied) {
+        document_.accessors.emplace_back(in_draco[i] ? accessors_[i].Form() : accessors_[i].Read());
+      } else {
+        document_.accessors.push_back(accessors_[i].InPlace());
+      }
     }
     for (const Element& primitive : compressed) {
       DecodeDraco(primitive, ViewOf(primitive.Extension(kDraco)).Read(), document_);
     }
-    for (const ByteRange& image : images_) document_.images.push_back(image.Read());
+    for (const ByteRange& image : images_) document_.images.push_back(Spill(Blob(image.Read())));
     for (const uint32_t view : other_views) document_.other_views[view] = views_[view].Read();
     DropCompression(document_.json);
     CheckPrimitives(document_, compressed);
@@ -83,7 +90,7 @@ class DocumentReader {
     } catch (const InputError& error) {
       element.Fail("names {}", error.what());
     }
-    return ByteRange::OfFile(file);
+    return ByteRange::OfFile(file, files_.MayChange());
   }
 
   ByteRange OpenBuffer(uint32_t index) const {
@@ -101,6 +108,7 @@ class DocumentReader {
     std::vector<std::optional<ByteRange>> buffers(root_["buffers"].Count());
     for (const Element& view : root_["bufferViews"].Items()) {
       const Element meshopt = MeshoptOf(view);
+      if (meshopt) has_meshopt_ = true;
       const Element& source = meshopt ? meshopt : view;
       const uint32_t index = source["buffer"].IndexInto(root_["buffers"]);
       std::optional<ByteRange>& buffer = buffers[index];
@@ -165,8 +173,8 @@ class DocumentReader {
     return views;
   }
 
-  // Many accessors may name the same few bytes, or none.
-  void CheckSize(const std::vector<bool>& in_draco, const std::set<uint32_t>& other_views) const {
+  // Returns the size. Many accessors may name the same few bytes, or none.
+  uint64_t CheckSize(const std::vector<bool>& in_draco, const std::set<uint32_t>& other_views) const {
     uint64_t bytes = 0;
     for (size_t i = 0; i < accessors_.size(); ++i) {
       const Element accessor = root_["accessors"].At(i);
@@ -182,6 +190,7 @@ class DocumentReader {
       throw InputError("the accessors and images come to {} bytes, and the limit is {} GiB", bytes,
                        limits::kDataBytes >> 30U);
     }
+    return bytes;
   }
 
   FileSource& files_;
@@ -192,6 +201,7 @@ class DocumentReader {
   std::map<std::string, ByteRange> embedded_;
   std::vector<ByteRange> views_, images_;
   std::vector<StoredAccessor> accessors_;
+  bool has_meshopt_ = false;
 };
 
 }  // namespace
@@ -202,7 +212,7 @@ Document ReadDocument(const fs::path& file) {
 }
 
 Document ReadDocument(FileSource& files, const fs::path& file) {
-  const ByteRange bytes = ByteRange::OfFile(files.Locate(file, FileSource::Asker::kUser));
+  const ByteRange bytes = ByteRange::OfFile(files.Locate(file, FileSource::Asker::kUser), files.MayChange());
   return DocumentReader(files, file.parent_path(), OpenContainer(bytes)).Read();
 }
 

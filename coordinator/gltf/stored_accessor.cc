@@ -84,6 +84,13 @@ Accessor StoredAccessor::Read() const {
   return accessor;
 }
 
+LazyAccessor StoredAccessor::InPlace() const {
+  if (sparse_) return LazyAccessor(Read());
+  return {form_, count_, [dense = dense_, count = count_, size = form_.ElementSize()] {
+            return dense.Read(0, count, size);
+          }};
+}
+
 void StoredAccessor::ReadInParts(const std::function<void(const Accessor&)>& take) const {
   if (sparse_) return take(Read());
   Accessor part = form_;

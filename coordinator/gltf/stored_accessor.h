@@ -4,6 +4,7 @@
 
 #include "coordinator/gltf/accessor.h"
 #include "coordinator/gltf/byte_range.h"
+#include "coordinator/gltf/lazy_accessor.h"
 
 namespace bakefarm::gltf {
 
@@ -17,6 +18,8 @@ class StoredAccessor {
   uint64_t SizeBytes() const { return count_ * form_.ElementSize(); }
   // Undoes strides and sparse storage.
   Accessor Read() const;
+  // The same, read each time that it is needed. That does not need the JSON.
+  LazyAccessor InPlace() const;
   // The same values, in parts of about a megabyte.
   void ReadInParts(const std::function<void(const Accessor&)>& take) const;
 

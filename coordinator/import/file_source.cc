@@ -47,9 +47,10 @@ fs::path FileSource::LocateUri(const fs::path& folder, std::string_view uri) {
   return LocateAny({folder / WithForwardSlashes(Unescape(uri)), folder / WithForwardSlashes(uri)});
 }
 
-DiskFiles::DiskFiles(const fs::path& scene, const std::vector<fs::path>& more_folders)
+DiskFiles::DiskFiles(const ScenePaths& scenes, const std::vector<fs::path>& more_folders)
     : allowed_(more_folders) {
-  allowed_.push_back(scene.has_parent_path() ? scene.parent_path() : ".");
+  for (const fs::path& scene : scenes)
+    allowed_.push_back(scene.has_parent_path() ? scene.parent_path() : ".");
   std::error_code missing;
   for (fs::path& folder : allowed_) folder = fs::canonical(folder, missing);
   std::erase(allowed_, fs::path());

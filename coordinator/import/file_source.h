@@ -27,6 +27,9 @@ class FileSource {
   // The regular file that holds a name's contents. Throws InputError, with the cause but not the name.
   virtual std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) = 0;
 
+  // Whether someone may write to a file while it is read.
+  virtual bool MayChange() const = 0;
+
   // The first of a scene's `names` that it may read. If there is none, throws what was wrong with the first
   // that is there, or else MissingFile. The complaint starts with that name.
   std::filesystem::path LocateAny(const std::vector<std::filesystem::path>& names);
@@ -41,14 +44,17 @@ class FileSource {
 };
 
 using FileMap = std::map<std::string, std::filesystem::path>;  // From FileSource::Key().
+using ScenePaths = std::vector<std::filesystem::path>;  // Files that are baked as one. There is at least one.
 
 // This machine's files.
 class DiskFiles final : public FileSource {
  public:
-  // A scene may read from its own folder and from these, with their subfolders.
-  DiskFiles(const std::filesystem::path& scene, const std::vector<std::filesystem::path>& more_folders = {});
+  // A scene may read from the folders of its own files and from these, with their subfolders.
+  DiskFiles(const ScenePaths& scenes, const std::vector<std::filesystem::path>& more_folders);
+  explicit DiskFiles(const std::filesystem::path& scene) : DiskFiles(ScenePaths{scene}, {}) {}
 
   std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) override;
+  bool MayChange() const override { return true; }
 
   const FileMap& Located() const { return located_; }
 
@@ -63,6 +69,7 @@ class ListedFiles final : public FileSource {
   explicit ListedFiles(FileMap files) : files_(std::move(files)) {}
 
   std::filesystem::path Locate(const std::filesystem::path& name, Asker asker) override;
+  bool MayChange() const override { return false; }
 
  private:
   FileMap files_;

@@ -17,4 +17,10 @@ inline constexpr uint64_t kTriangles = 500'000'000;           // Counting every 
 inline constexpr uint64_t kElements = 200'000'000;            // Of one accessor.
 inline constexpr uint64_t kZeroBytes = uint64_t{128} << 20U;  // Of one accessor that has no stored data.
 
+// Of cutting at tile borders.
+inline constexpr uint64_t kPiecesOfInstance = 1024;
+inline constexpr uint64_t kPieces = 32768;
+inline constexpr uint64_t kCutInstances = 64;               // Of one mesh.
+inline constexpr uint64_t kCutCopiedTriangles = 4'000'000;  // Likewise.
+
 }  // namespace bakefarm::limits

@@ -8,43 +8,69 @@
 #include "coordinator/convert/convert_scene.h"
 #include "coordinator/gltf/import.h"
 #include "coordinator/gltf/instancing.h"
+#include "coordinator/import/scene_labels.h"
 #include "coordinator/layers/plan_layers.h"
 #include "coordinator/lights/lamp_files.h"
 #include "coordinator/lights/load_sky.h"
+#include "coordinator/plan/cut_at_tiles.h"
 
 namespace bakefarm {
+namespace {
 
-LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings) {
-  Findings findings;
-  return LoadScene(files, scene, settings, findings);
+void ImportFiles(FileSource& files, const Settings& settings, Findings& findings, LoadedScene& loaded) {
+  ImportedScene& imported = loaded.imported;
+  gltf::Importer importer(settings, imported);
+  int files_with_suns = 0;
+  for (SceneFile& file : loaded.files) {
+    gltf::BlamingScene(file.path.string(), [&] {
+      gltf::Document& document = file.document = convert::ReadAnyScene(files, file.path, settings, findings);
+      FindMissingTextures(document, findings);
+      gltf::ExpandInstancing(document);
+      const size_t earlier_lamps = imported.scene.lamps.size();
+      const uint32_t scene = importer.Add(document, file.label);
+      if (settings.has_gltf_scene()) document.json["scene"] = scene;
+      if (std::ranges::count(std::span(imported.scene.lamps).subspan(earlier_lamps), LampKind::kSun,
+                             &Lamp::kind) > 0) {
+        ++files_with_suns;
+      }
+      if (&file == &loaded.files.back()) importer.Finish();
+      LoadLampFiles(files, file.path.parent_path(), document, imported);
+      DropMissingTextures(document);
+      if (std::ranges::any_of(imported.scene.materials, &Material::Emits)) {
+        FindBlenderUnits(document.Root(), findings);
+      }
+    });
+  }
+  if (files_with_suns > 1) {
+    imported.notes.push_back(fmt::format(
+        "{} of the files have a sun, and their light adds up. If they share one, export it only once.",
+        files_with_suns));
+  }
 }
 
-LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, const Settings& settings,
+}  // namespace
+
+LoadedScene LoadScene(FileSource& files, const ScenePaths& scenes, const Settings& settings) {
+  Findings findings;
+  return LoadScene(files, scenes, settings, findings);
+}
+
+LoadedScene LoadScene(FileSource& files, const ScenePaths& scenes, const Settings& settings,
                       Findings& findings) {
-  LoadedScene loaded{.name = scene.string()};
-  gltf::BlamingScene(loaded.name, [&] {
-    loaded.document = convert::ReadAnyScene(files, scene, settings, findings);
-    FindMissingTextures(loaded.document, findings);
-    gltf::ExpandInstancing(loaded.document);
-    loaded.imported = gltf::Import(loaded.document, settings);
-    LoadLampFiles(files, scene.parent_path(), loaded.document, loaded.imported);
-    DropMissingTextures(loaded.document);
-    if (std::ranges::any_of(loaded.imported.scene.materials, &Material::Emits)) {
-      FindBlenderUnits(loaded.document.Root(), findings);
-    }
-  });
+  LoadedScene loaded{.name = NameOfScenes(scenes)};
+  for (const auto& [label, path] : LabelScenes(scenes)) loaded.files.push_back({path, label});
+  ImportFiles(files, settings, findings, loaded);
   ImportedScene& imported = loaded.imported;
-  for (const std::string& note : imported.notes) loaded.report.add_notes(note);
   if (settings.has_sky()) {
     LoadSky(files, settings, imported.scene, imported.unbaked_suns);
   } else if (imported.scene.lamps.empty() && imported.moving_lamps + imported.left_out_lamps == 0 &&
              !imported.has_unbaked_glow && std::ranges::none_of(imported.scene.materials, &Material::Emits)) {
     LoadSky(files, settings, imported.scene);
-    FindNoLight(loaded.document.Root(), findings);
+    FindNoLight(loaded.files[0].document.Root(), findings);
   }
   Blaming(loaded.name, [&] { PrepareLights(settings, imported.lamp_names, imported.scene, loaded.report); });
   if (imported.moving_meshes + imported.moving_lamps > 0) {
-    loaded.report.add_notes(
+    imported.notes.push_back(
         fmt::format("Kept but not baked, as they move or are hidden: {} of the meshes and {} of the lights.",
                     imported.moving_meshes, imported.moving_lamps));
   }
@@ -52,14 +78,15 @@ LoadedScene LoadScene(FileSource& files, const std::filesystem::path& scene, con
   findings.AddTo(loaded.report);
   loaded.report.set_instances(imported.scene.instances.size());
   for (const Instance& instance : imported.scene.instances) {
-    loaded.report.set_triangles(loaded.report.triangles() +
-                                imported.scene.meshes[instance.mesh].triangles.size());
+    loaded.report.set_triangles(loaded.report.triangles() + imported.meshes[instance.mesh].triangles);
   }
+  CutAtTiles(imported, settings);  // The counts and findings are of the scene as its artist knows it.
+  for (const std::string& note : imported.notes) loaded.report.add_notes(note);
   return loaded;
 }
 
-DiskFiles FilesFor(const std::filesystem::path& scene, const Settings& settings) {
-  return {scene, {settings.allow_folder().begin(), settings.allow_folder().end()}};
+DiskFiles FilesFor(const ScenePaths& scenes, const Settings& settings) {
+  return {scenes, {settings.allow_folder().begin(), settings.allow_folder().end()}};
 }
 
 }  // namespace bakefarm

@@ -97,7 +97,7 @@ void LoadLampFiles(FileSource& files, const fs::path& folder, gltf::Document& do
   };
 
   std::map<std::tuple<LampFile::Use, std::string, bool, uint32_t>, uint32_t> loaded;
-  for (const LampFile& file : imported.lamp_files) {
+  for (const LampFile& file : std::exchange(imported.lamp_files, {})) {
     const auto [known, added] =
         loaded.try_emplace({file.use, file.name, file.named_by_user, file.gltf_profile});
     if (added) {

@@ -89,7 +89,8 @@ NodeSettings ObjectResolver::Resolve(const v1::Object& inherited, const Node& no
   for (Rule& rule : rules_) {
     const std::string& pattern = rule.values.name();
     if (!MatchesPattern(pattern, name) &&
-        !(pattern.find('/') != std::string::npos && MatchesPattern(pattern, node.id))) {
+        !(pattern.find('/') != std::string::npos &&
+          (MatchesPattern(pattern, node.id) || MatchesPattern(pattern, node.id.substr(node.label_size))))) {
       continue;
     }
     Overlay(rule.values, resolved.from_user);

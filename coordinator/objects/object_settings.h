@@ -25,6 +25,7 @@ class ObjectResolver {
     gltf::Element node, mesh, light;  // The last two may be absent.
     std::string_view id;
     bool has_light = false;
+    size_t label_size = 0;  // Of the part of the id that names its file, which a pattern may leave out.
   };
 
   explicit ObjectResolver(const Settings& settings);

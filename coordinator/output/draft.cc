@@ -8,11 +8,11 @@
 
 namespace bakefarm {
 
-void Draft::Begin(Manifest manifest, std::filesystem::path scene_file, const std::vector<Page>& pages) {
+void Draft::Begin(Manifest manifest, const OutputFolder& output, const std::vector<Page>& pages) {
   const std::scoped_lock lock(mutex_);
   manifest_ = std::move(manifest);
   manifest_.Set("draft", true);
-  scene_file_ = std::move(scene_file);
+  for (const std::string& name : manifest_.SceneFiles()) staged_scenes_[name] = output.StagedPath(name);
   pages_ = pages;
   for (size_t page = 0; page < pages.size(); ++page) {
     page_files_.push_back(manifest_.AddPageFile(page, "lightmap", "exr"));
@@ -40,7 +40,8 @@ bool Draft::IsOpen() {
 std::vector<std::string> Draft::Names() {
   if (!IsOpen()) return {};
   std::vector<std::string> names = page_files_;
-  names.insert(names.end(), {kSceneFile, kManifestFile});
+  for (const auto& [name, staged] : staged_scenes_) names.push_back(name);
+  names.emplace_back(kManifestFile);
   return names;
 }
 
@@ -61,10 +62,10 @@ Image Draft::ReadLight(const std::string& name) {
 }
 
 void Draft::Read(const std::string& name, const Take& take) {
-  if (name == kSceneFile) {
+  if (staged_scenes_.contains(name)) {
+    const std::filesystem::path& staged = staged_scenes_.at(name);
     // The bake may have swapped it in just now.
-    return ReadInChunks(std::filesystem::exists(scene_file_) ? scene_file_ : scene_file_.parent_path() / name,
-                        take);
+    return ReadInChunks(std::filesystem::exists(staged) ? staged : staged.parent_path() / name, take);
   }
   InChunks(name == kManifestFile ? manifest_.Text() : EncodeHalfExr(ReadLight(name), intensity_), take);
 }

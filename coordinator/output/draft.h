@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -7,6 +8,7 @@
 #include "common/blob/blob.h"
 #include "coordinator/output/bake_files.h"
 #include "coordinator/output/manifest.h"
+#include "coordinator/output/output_folder.h"
 
 namespace bakefarm {
 
@@ -20,7 +22,8 @@ struct LitBlock {
 // reads does the work.
 class Draft final : public BakeFiles {
  public:
-  void Begin(Manifest manifest, std::filesystem::path scene_file, const std::vector<Page>& pages);
+  // The manifest's scenes must be staged in `output`.
+  void Begin(Manifest manifest, const OutputFolder& output, const std::vector<Page>& pages);
   void Update(uint32_t block, const LitBlock& lit);
   // Lets it be read, once every block has light. `brightest` is the most that any has.
   void Open(float brightest);
@@ -34,7 +37,7 @@ class Draft final : public BakeFiles {
  private:
   std::mutex mutex_;
   Manifest manifest_;
-  std::filesystem::path scene_file_;
+  std::map<std::string, std::filesystem::path> staged_scenes_;
   std::vector<Page> pages_;
   std::vector<std::string> page_files_;
   std::vector<LitBlock> blocks_;

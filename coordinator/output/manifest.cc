@@ -21,11 +21,29 @@ bool IsPageKind(std::string_view kind) {
          (stem != kind && std::ranges::count(kNumberedKinds, stem) > 0);
 }
 
+constexpr std::string_view kLabelledSceneEnding = ".lightmapped.glb";  // No file of the user's is likely to.
+constexpr size_t kLongestLabelInName = 100;
+
+bool IsPlainLetter(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; }
+
+bool IsSceneName(std::string_view name) {
+  return name == kSceneFile ||
+         (absl::ConsumeSuffix(&name, kLabelledSceneEnding) && std::ranges::all_of(name, IsPlainLetter));
+}
+
 }  // namespace
+
+std::string SceneFileName(const std::string& label) {
+  if (label.empty()) return kSceneFile;
+  std::string name = label.substr(0, kLongestLabelInName);
+  std::ranges::replace_if(name, std::not_fn(IsPlainLetter), '_');
+  if (name != label) name += "-" + ToHex(DigestOf(label)).substr(0, 12);
+  return name.append(kLabelledSceneEnding);
+}
 
 bool IsOutputName(const std::string& name) {
   const std::vector<std::string_view> parts = absl::StrSplit(name, absl::ByAnyChar("_."));
-  return name == kManifestFile || name == kSceneFile || name == kPreviewFile ||
+  return name == kManifestFile || IsSceneName(name) || name == kPreviewFile ||
          (parts.size() == 3 && IsPageKind(parts[0]) && !parts[1].empty() &&
           std::ranges::all_of(parts[1], absl::ascii_isdigit) &&
           std::ranges::count(kPageExtensions, parts[2]) > 0);
@@ -56,9 +74,9 @@ float IntensityFor(float brightest) {
   return std::exp2(std::ceil(std::log2(brightest / 65000)));
 }
 
-Manifest::Manifest(const Scene& scene, const Atlas& atlas, const std::vector<gltf::MappedNode>& nodes)
+Manifest::Manifest(const Scene& scene, const WorldAtlas& atlas, const ExportedScenes& exported)
     : json_({{"format", kOutputFormat},
-             {"scenes", {kSceneFile}},
+             {"scenes", exported.names},
              {"intensity", 1.0},
              {"texel_size", std::stod(fmt::format("{}", atlas.texel_size_m))},
              {"tile_size", scene.grid.TileSize()},
@@ -68,9 +86,9 @@ Manifest::Manifest(const Scene& scene, const Atlas& atlas, const std::vector<glt
     const Int3 cell = scene.tiles[tile];
     json_["pages"].push_back({{"size", {size.x, size.y}}, {"tile", {cell.x, cell.y, cell.z}}});
   }
-  for (const gltf::MappedNode& node : nodes) {
+  for (const gltf::MappedNode& node : exported.nodes) {
     json_["instances"].push_back({{"id", node.id},
-                                  {"scene", 0},
+                                  {"scene", node.scene},
                                   {"node", node.node},
                                   {"lightmap_index", node.page},
                                   {"scale_offset", node.scale_offset}});

@@ -12,6 +12,9 @@ inline constexpr const char* kSceneFile = "scene.glb";
 inline constexpr const char* kPreviewFile = "preview.png";
 inline constexpr const char* kCheckpointFolder = "checkpoint";
 
+// The output for the input file that has this label.
+std::string SceneFileName(const std::string& label);
+
 // Whether a bake might write a file of this name. No such name leaves its folder.
 bool IsOutputName(const std::string& name);
 
@@ -25,7 +28,7 @@ float IntensityFor(float brightest);
 class Manifest {
  public:
   Manifest() = default;
-  Manifest(const Scene& scene, const Atlas& atlas, const std::vector<gltf::MappedNode>& nodes);
+  Manifest(const Scene& scene, const WorldAtlas& atlas, const ExportedScenes& exported);
 
   // Returns the name of the file, as in lightmap_0.exr. The kind bc6h_dds gives bc6h_0.dds.
   std::string AddPageFile(size_t page, const std::string& kind, std::string_view extension);
@@ -33,6 +36,7 @@ class Manifest {
   void SetCamera(const Camera& camera);
   void Set(const std::string& key, const nlohmann::ordered_json& value) { json_[key] = value; }
 
+  std::vector<std::string> SceneFiles() const { return json_.at("scenes"); }
   std::string Text() const { return json_.dump(1) + "\n"; }
 
  private:

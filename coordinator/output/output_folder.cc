@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/blob/file_digest.h"
 #include "coordinator/output/manifest.h"
 
 namespace bakefarm {
@@ -68,21 +69,45 @@ void OutputFolder::CheckReplaceable(const std::string& name) const {
 }
 
 void OutputFolder::Stage(const std::string& name, std::string_view bytes) {
-  CheckReplaceable(name);
-  files_.Stage(name, bytes);
+  FileWriter file = Begin(name);
+  file.Append(bytes);
+  file.Sync();
 }
 
 FileWriter OutputFolder::Begin(const std::string& name) {
   CheckReplaceable(name);
+  const std::scoped_lock lock(mutex_);
   return files_.Begin(name);
 }
 
+bool OutputFolder::Keep(const std::string& name, const Digest& digest) {
+  if (std::ranges::count(earlier_, name) == 0 || !fs::is_regular_file(folder_ / name) ||
+      DigestOfFile(folder_ / name) != digest) {
+    return false;
+  }
+  const std::scoped_lock lock(mutex_);
+  files_.Drop(name);
+  kept_.insert(name);
+  return true;
+}
+
+bool OutputFolder::IsUnchanged(const std::string& name) const {
+  const fs::path file = folder_ / name;
+  return fs::is_regular_file(file) && fs::file_size(file) == fs::file_size(StagedPath(name)) &&
+         DigestOfFile(file) == DigestOfFile(StagedPath(name));
+}
+
 void OutputFolder::Commit(std::string_view manifest) {
+  for (const std::string& name : std::vector(files_.Names())) {
+    kept_.insert(name);
+    if (IsUnchanged(name)) files_.Drop(name);
+  }
   Stage(kManifestFile, manifest);
+  if (files_.Names().size() == 1 && IsUnchanged(kManifestFile)) return files_.Drop(kManifestFile);
   // The manifest goes first and comes back last, so a crash between renames never leaves a mix that loads.
   fs::remove(folder_ / kManifestFile);
   for (const std::string& name : earlier_) {
-    if (std::ranges::count(files_.Names(), name) == 0) fs::remove(folder_ / name);
+    if (!kept_.contains(name)) fs::remove(folder_ / name);
   }
   files_.Commit();
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <mutex>
+#include <set>
 #include <vector>
 
+#include "common/blob/blob.h"
 #include "common/system/files.h"
 #include "coordinator/import/file_source.h"
 
 namespace bakefarm {
 
 // Writes a bake's files. An earlier result stays whole until Commit(). Whatever would overwrite a file that
-// no bake wrote throws InputError instead.
+// no bake wrote throws InputError instead. Any thread may stage or keep a file.
 class OutputFolder {
  public:
   // The folder must exist.
@@ -20,16 +22,23 @@ class OutputFolder {
   // For a file that comes in parts. The caller syncs it.
   FileWriter Begin(const std::string& name);
   std::filesystem::path StagedPath(const std::string& name) const { return files_.StagedPath(name); }
+  // Makes a file of the earlier result part of this one. Returns false, and does not, if it is missing or has
+  // another digest.
+  bool Keep(const std::string& name, const Digest& digest);
 
-  // Swaps the files in, and deletes those that only the earlier result had.
+  // Swaps the files in, and deletes those that only the earlier result had. A file that would stay the same
+  // is not touched, nor is the manifest if all do.
   void Commit(std::string_view manifest);
 
  private:
   void CheckReplaceable(const std::string& name) const;
+  bool IsUnchanged(const std::string& name) const;
 
   std::filesystem::path folder_;
+  std::mutex mutex_;
   FileTransaction files_;
   std::vector<std::string> earlier_;
+  std::set<std::string> kept_;
 };
 
 // An output folder that the user named: made if it is missing, and kept from other bakes.

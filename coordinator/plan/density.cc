@@ -25,22 +25,6 @@ constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 
 }  // namespace
 
-SceneMeasures Measure(const Scene& scene) {
-  SceneMeasures measures{.light_names = scene.light_names};
-  for (const Instance& instance : scene.instances) {
-    const Mesh& mesh = scene.meshes[instance.mesh];
-    measures.triangles += mesh.triangles.size();
-    for (size_t t = 0; t < mesh.triangles.size(); ++t) {
-      const Corners<DVec3> corners = WorldTriangle(scene, instance, t);
-      const double area_m2 = Area(corners);
-      measures.area_m2 += area_m2;
-      measures.lightmapped_m2 += area_m2 * Square(instance.traits.texel_scale);
-      measures.bounds.Add(BoundsOf(corners));
-    }
-  }
-  return measures;
-}
-
 double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) {
   if (settings.has_texel_size()) return settings.texel_size();
   if (measures.lightmapped_m2 == 0) return 1;

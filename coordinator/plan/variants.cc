@@ -1,6 +1,7 @@
 #include "coordinator/plan/variants.h"
 
 #include <algorithm>
+#include <map>
 
 namespace bakefarm {
 namespace {
@@ -45,27 +46,28 @@ std::vector<Variant> Group(const Scene& scene, const std::vector<uint32_t>& inst
 
 }  // namespace
 
-std::vector<Variant> GroupByScale(const Scene& scene) {
-  std::vector<std::vector<uint32_t>> by_mesh(scene.meshes.size());
-  for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+std::vector<Variant> GroupByScale(const ImportedScene& imported, std::span<const uint32_t> instances) {
+  const Scene& scene = imported.scene;
+  std::map<uint32_t, std::vector<uint32_t>> by_mesh;
+  for (const uint32_t i : instances) {
     if (scene.instances[i].traits.IsLightmapped()) by_mesh[scene.instances[i].mesh].push_back(i);
   }
   std::vector<Variant> all;
-  for (size_t mesh = 0; mesh < by_mesh.size(); ++mesh) {
-    const std::vector<DVec3> edges = ProbeEdges(scene.meshes[mesh]);
+  for (const auto& [mesh, own] : by_mesh) {
+    const std::vector<DVec3> edges =
+        own.size() > 1 ? ProbeEdges(imported.meshes[mesh].mesh.Load()) : std::vector<DVec3>();
     double tolerance = kLeastTolerance;
-    std::vector<Variant> variants = Group(scene, by_mesh[mesh], edges, tolerance);
+    std::vector<Variant> variants = Group(scene, own, edges, tolerance);
     while (variants.size() > kMostVariants) {
       tolerance = std::pow(tolerance, 1.5);
-      variants = Group(scene, by_mesh[mesh], edges, tolerance);
+      variants = Group(scene, own, edges, tolerance);
     }
     all.insert(all.end(), variants.begin(), variants.end());
   }
   return all;
 }
 
-Mesh InTexels(const Scene& scene, const Instance& instance, double texel_size_m) {
-  const Mesh& source = scene.meshes[instance.mesh];
+Mesh InTexels(const Mesh& source, const Instance& instance, double texel_size_m) {
   // Undoing a mirror keeps the faces' fronts on the side of their normals.
   const double scale =
       (instance.to_world.Mirrors() ? -1.0 : 1.0) * instance.traits.texel_scale / texel_size_m;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "common/scene/scene.h"
+#include "coordinator/gltf/imported.h"
 
 namespace bakefarm {
 
@@ -12,10 +13,10 @@ struct Variant {
   std::vector<uint32_t> instances;  // The first sets the scale.
 };
 
-// Of the instances that have a lightmap. A texel scale counts as a scale.
-std::vector<Variant> GroupByScale(const Scene& scene);
+// Of those among `instances` that have a lightmap. A texel scale counts as a scale.
+std::vector<Variant> GroupByScale(const ImportedScene& imported, std::span<const uint32_t> instances);
 
 // What unwrapping needs of an instance's mesh, scaled so that a texel is 1 long.
-Mesh InTexels(const Scene& scene, const Instance& instance, double texel_size_m);
+Mesh InTexels(const Mesh& source, const Instance& instance, double texel_size_m);
 
 }  // namespace bakefarm

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "common/blob/stored_blob.h"
 #include "common/monitor/log.h"
 #include "common/system/process.h"
 #include "common/version.h"
@@ -63,6 +64,7 @@ Coordinator::Coordinator(CoordinatorOptions options)
       rpc_({&workers_, &jobs_}, options_.listen, options_.tokens, options_.tls),
       site_(kDashboardPage, options_.tokens.client, rpc_.InProcessChannel(), FilesOfJobs(jobs_)),
       http_(options_.http, options_.tls, [this](const HttpRequest& request) { return Serve(request); }) {
+  SetSpillFolder(options_.data);
   if (keys_) lease_.emplace(*keys_, options_.leader_lease);
   rpc_.SetHealthy(false);
   Log(Level::kInfo, "listening",

@@ -1,6 +1,7 @@
 #include "coordinator/stages/layout_stage.h"
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "common/errors.h"
@@ -44,7 +45,9 @@ class LayoutPlanner {
         shared_(shared),
         settings_(settings),
         texel_size_m_(texel_size_m) {
-    for (Variant& variant : GroupByScale(scene_)) {
+    std::vector<uint32_t> all(scene_.instances.size());
+    std::iota(all.begin(), all.end(), 0U);
+    for (Variant& variant : GroupByScale(imported, all)) {
       const uint32_t mesh = scene_.instances[variant.instances[0]].mesh;
       work_.push_back({.variant = std::move(variant), .mesh = mesh});
     }
@@ -74,14 +77,14 @@ class LayoutPlanner {
   }
 
  private:
-  size_t TriangleCount(const Work& work) const { return scene_.meshes[work.mesh].triangles.size(); }
+  size_t TriangleCount(const Work& work) const { return imported_.meshes[work.mesh].triangles; }
   Mesh MeshOf(const Work& work) const {
-    return InTexels(scene_, scene_.instances[work.variant.instances[0]], texel_size_m_);
+    return InTexels(imported_.meshes[work.mesh].mesh.Load(), scene_.instances[work.variant.instances[0]],
+                    texel_size_m_);
   }
 
   void JudgeAuthoredUvs(Work& work) {
-    if (settings_.lightmap_uvs() == v1::UVS_UNWRAP ||
-        scene_.meshes[work.mesh].authored_lightmap_uvs.empty()) {
+    if (settings_.lightmap_uvs() == v1::UVS_UNWRAP || !imported_.meshes[work.mesh].has_authored_uvs) {
       return;
     }
     TaskRequest request;

@@ -31,7 +31,7 @@ void Exercise(std::string_view bytes) {
   gltf::ExpandInstancing(document);
   CheckGeometry(gltf::Import(document, {}), {}, findings);
   DropMissingTextures(document);
-  ReadBytes(gltf::EncodeGlb(std::move(document)));
+  ReadBytes(gltf::EncodeGlb(document));
 }
 
 void ListValues(Json& value, std::vector<Json*>& values, int depth = 0) {

@@ -120,9 +120,9 @@ std::string WallWithMissing(const Json::json_pointer& texture) {
 TEST_F(Check, AMissingTextureEndsABakeOnlyIfItBearsOnLight) {
   const LoadedScene loaded = Load("a.gltf", WallWithMissing(Json::json_pointer("/normalTexture")));
   EXPECT_THAT(Found(loaded), ElementsAre("missing_texture Wall"));
-  const LoadedScene written = Load("out/a.glb", gltf::EncodeGlb(loaded.document));
+  const LoadedScene written = Load("out/a.glb", gltf::EncodeGlb(loaded.files[0].document));
   EXPECT_THAT(Found(written), IsEmpty());
-  EXPECT_FALSE(written.document.json["materials"][0].contains("normalTexture"));
+  EXPECT_FALSE(written.files[0].document.json["materials"][0].contains("normalTexture"));
 
   Put("b.gltf", WallWithMissing(Json::json_pointer("/pbrMetallicRoughness/baseColorTexture")));
   const Finished refused = Program({"check", scratch / "b.gltf"}).Wait();

@@ -70,7 +70,7 @@ TEST_F(Convert, AnFbxFilesOwnUnitsAndUpAxisAreHonoured) {
   const LoadedScene loaded = Load("wall.FBX", kFbx);
   ExpectCorners(WorldTriangles(loaded).at(0), {{{0, 0, -3}, {1, 0, -3}, {0, 2, -3}}});
   EXPECT_EQ(loaded.imported.instances[0].id, "Root/Wall");
-  EXPECT_EQ(loaded.document.json["nodes"][1]["extras"], gltf::Json({{"team", "red"}}));
+  EXPECT_EQ(loaded.files[0].document.json["nodes"][1]["extras"], gltf::Json({{"team", "red"}}));
 }
 
 TEST_F(Convert, ATurnedAndStretchedNodeKeepsItsPartsSoThatItCanBeAnimated) {
@@ -79,7 +79,7 @@ TEST_F(Convert, ATurnedAndStretchedNodeKeepsItsPartsSoThatItCanBeAnimated) {
       P: "Lcl Scaling", "Lcl Scaling", "", "A",2,1,1
       P: "team")"}}));
   ExpectCorners(WorldTriangles(loaded).at(0), {{{0, 0, -3}, {0, 0, -5}, {0, 2, -3}}});
-  EXPECT_FALSE(loaded.document.json["nodes"][1].contains("matrix"));
+  EXPECT_FALSE(loaded.files[0].document.json["nodes"][1].contains("matrix"));
 }
 
 TEST_F(Convert, AnObjFileIsInMetresWithYUpUnlessTheSettingsSayOtherwise) {
@@ -96,7 +96,7 @@ TEST_F(Convert, TexturesAreFoundFromPathsOnTheArtistsWindowsMachine) {
     Put("my walls.mtl",
         fmt::format("\xef\xbb\xbfnewmtl Brick\r\nKd 0 0 0\r\nKe 0 4 2\r\nmap_Kd {}\r\n", path));
     const Scene scene =
-        Load("a.obj", "\xef\xbb\xbf" + absl::StrReplaceAll(kObj, {{"\n", "\r\n"}})).imported.scene;
+        WholeScene(Load("a.obj", "\xef\xbb\xbf" + absl::StrReplaceAll(kObj, {{"\n", "\r\n"}})).imported);
     EXPECT_EQ(scene.images.at(0).cells[0], (Rgba8{255, 0, 0, 255})) << path;
     EXPECT_EQ(scene.materials.at(0).base_color.rgb, (Rgb{1, 1, 1}));
     EXPECT_EQ(scene.materials.at(0).emission, (Rgb{0, 4, 2}));
@@ -118,8 +118,8 @@ TEST_F(Convert, AFarmReadsTheSameSceneFromJustTheFilesThatTheClientFound) {
     std::filesystem::rename(std::exchange(file, upload), upload);
   }
   ListedFiles listed(uploads);
-  EXPECT_EQ(gltf::EncodeGlb(LoadScene(listed, scratch / "art/a.obj", settings).document),
-            gltf::EncodeGlb(local.document));
+  EXPECT_EQ(gltf::EncodeGlb(LoadScene(listed, scratch / "art/a.obj", settings).files[0].document),
+            gltf::EncodeGlb(local.files[0].document));
 }
 
 TEST_F(Convert, WhatIsMissingOutsideOrBrokenIsNamed) {

@@ -27,7 +27,7 @@ Geometry TallCrate() { return Cuboid({0, 0, 0}, {1, 2, 3}); }
 // Encoders may reorder faces, and start each at any corner.
 void ExpectPlainCrate(const LoadedScene& loaded) {
   const Geometry crate = TallCrate();
-  const Mesh& mesh = loaded.imported.scene.meshes.at(0);
+  const Mesh mesh = loaded.imported.meshes.at(0).mesh.Load();
   const auto canonical = [](Corners<Vec3> corners) {
     std::ranges::rotate(corners, std::ranges::min_element(corners));
     return corners;
@@ -36,7 +36,7 @@ void ExpectPlainCrate(const LoadedScene& loaded) {
   for (size_t t = 0; t < mesh.triangles.size(); ++t) read.insert(canonical(mesh.At(mesh.positions, t)));
   for (const Corners<Vec3>& corners : crate.positions) expected.insert(canonical(corners));
   EXPECT_EQ(read, expected);
-  EXPECT_THAT(gltf::EncodeGlb(loaded.document), testing::Not(HasSubstr("compression")));
+  EXPECT_THAT(gltf::EncodeGlb(loaded.files[0].document), testing::Not(HasSubstr("compression")));
 }
 
 TEST_F(Encodings, DracoGivesTheTrianglesThatWereEncoded) {
@@ -169,14 +169,14 @@ TEST_F(Encodings, AnyAccessorsNamesAndExtrasSurviveTheRoundTrip) {
     Put("a b.bin", store.buffer);
     json["buffers"][0]["uri"] =
         seed % 2 == 0 ? "a%20b.bin" : "data:;base64," + absl::Base64Escape(store.buffer);
-    const std::string glb =
-        gltf::EncodeGlb(Load("in.gltf", json.dump(seed % 3 == 0 ? 2 : -1, ' ', seed % 5 == 0)).document);
-    const gltf::Document again = Load("out.glb", glb).document;
+    const std::string glb = gltf::EncodeGlb(
+        Load("in.gltf", json.dump(seed % 3 == 0 ? 2 : -1, ' ', seed % 5 == 0)).files[0].document);
+    const gltf::Document again = Load("out.glb", glb).files[0].document;
     ASSERT_EQ(again.json["nodes"], json["nodes"]);
     ASSERT_EQ(again.accessors.size(), store.expected.size());
     for (size_t i = 0; i < store.expected.size(); ++i) {
-      ASSERT_EQ(again.accessors[i].bytes, store.expected[i].bytes);
-      ASSERT_EQ(again.accessors[i].component, store.expected[i].component);
+      ASSERT_EQ(again.accessors[i].Load().bytes, store.expected[i].bytes);
+      ASSERT_EQ(again.accessors[i].Load().component, store.expected[i].component);
     }
     ASSERT_EQ(gltf::EncodeGlb(again), glb);
   }
@@ -191,7 +191,7 @@ TEST_F(Encodings, EmbeddedDataLargerThanAChunkIsReadWhole) {
       {"bufferView", 0}, {"componentType", 5126}, {"type", "VEC3"}, {"count", 3 * ball.positions.size()}};
   json["bufferViews"][0] = {{"buffer", 0}, {"byteLength", data.size()}};
   ASSERT_GT(data.size(), 1U << 20U);
-  EXPECT_TRUE(Load("scene.gltf", json.dump()).document.accessors[0].bytes == data);
+  EXPECT_TRUE(Load("scene.gltf", json.dump()).files[0].document.accessors[0].Load().bytes == data);
 }
 
 }  // namespace

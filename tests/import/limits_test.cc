@@ -88,7 +88,7 @@ TEST_F(Limits, SideFilesComeFromTheScenesOwnTreeUnlessAnotherIsAllowed) {
     EXPECT_THAT(Refusal("scene/a.gltf", json.dump()), HasSubstr("is outside the scene's folder")) << uri;
   }
   settings.add_allow_folder(scratch / "private");
-  EXPECT_EQ(Load("scene/a.gltf", json.dump()).document.images[0], "secret");
+  EXPECT_EQ(Load("scene/a.gltf", json.dump()).files[0].document.images[0].Load().Bytes(), "secret");
 }
 
 TEST_F(Limits, AnotherProgramsCheckpointFolderDoesNotMakeAFolderABake) {

@@ -45,7 +45,7 @@ class SceneFiles : public testing::Test {
   }
 
   static std::vector<Corners<DVec3>> WorldTriangles(const LoadedScene& loaded) {
-    const Scene& scene = loaded.imported.scene;
+    const Scene scene = WholeScene(loaded.imported);
     std::vector<Corners<DVec3>> triangles;
     for (const Instance& instance : scene.instances) {
       for (size_t t = 0; t < scene.meshes[instance.mesh].triangles.size(); ++t) {

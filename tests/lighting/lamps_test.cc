@@ -135,7 +135,7 @@ TEST_F(Lamps, IesProfileOfTheExtension) {
 TEST_F(Lamps, TheExtensionsProfilesAreEmbeddedForTheOutput) {
   WriteFile(scratch / "my lamp.ies", Profile());
   GltfJson()["extensions"]["EXT_lights_ies"]["lights"] = {{{"uri", "my%20lamp.ies"}}};
-  EXPECT_EQ(Load().document.json["extensions"]["EXT_lights_ies"]["lights"][0]["uri"],
+  EXPECT_EQ(Load().files[0].document.json["extensions"]["EXT_lights_ies"]["lights"][0]["uri"],
             "data:application/x-ies-lm-63;base64," + absl::Base64Escape(Profile()));
 }
 

@@ -41,7 +41,7 @@ TEST_F(Materials, AnEmissiveTextureFollowsItsUvSetTransformAndWrap) {
   material["emissiveTexture"]["extensions"]["KHR_texture_transform"] = {
       {"texCoord", 1}, {"rotation", kPi / 2}, {"scale", {1, 2}}, {"offset", {1, 0}}};
   scene.Add("Panel", panel, material);
-  const World world(Load().imported.scene);
+  const World world(WholeScene(Load().imported));
   Random random(1);
   for (int i = 0; i < 100; ++i) {
     const Site site{world.instances[1].begin + i % 2,
@@ -71,7 +71,7 @@ TEST_F(Materials, SpecularGlossinessBouncesTheDiffuseColourOrAMetalsOwn) {
 
 TEST_F(Materials, AKtx2TextureFallsBackOrIsRefusedByName) {
   const Json texture = TwoColors(10497);
-  scene.GetDocument().images.emplace_back("\xabKTX 20");
+  scene.GetDocument().images.emplace_back(Blob("\xabKTX 20"));
   GltfJson()["images"].push_back({{"name", "Bricks"}});
   GltfJson()["textures"][0]["extensions"]["KHR_texture_basisu"]["source"] = 1;
   EXPECT_TRUE(

@@ -16,20 +16,29 @@ Baked::Baked(const std::filesystem::path& folder)
     pages.push_back(DecodeLinearImage(ReadFile(folder / page["lightmap"].get<std::string>())));
     for (Rgb& texel : pages.back().cells) texel = texel * manifest["intensity"].get<float>();
   }
-  const gltf::Document document = gltf::ReadDocument(folder / manifest["scenes"][0].get<std::string>());
-  scene_json = document.json;
+  for (size_t file = 0; file < manifest["scenes"].size(); ++file) {
+    const gltf::Document document = gltf::ReadDocument(folder / manifest["scenes"][file].get<std::string>());
+    if (file == 0) scene_json = document.json;
+    AddFaces(document, file);
+  }
+}
+
+void Baked::AddFaces(const gltf::Document& document, size_t file) {
   std::map<uint32_t, gltf::Json> entries;
-  for (const gltf::Json& entry : manifest["instances"]) entries[entry["node"]] = entry;
+  for (const gltf::Json& entry : manifest["instances"]) {
+    if (entry["scene"] == file) entries[entry["node"]] = entry;
+  }
 
   const ImportedScene imported = gltf::Import(document, {});
+  const Scene scene = WholeScene(imported);
   for (size_t i = 0; i < imported.instances.size(); ++i) {
     if (!entries.contains(imported.instances[i].node)) continue;
     const gltf::Json& entry = entries.at(imported.instances[i].node);
     const auto [sx, sy, ox, oy] = entry["scale_offset"].get<std::array<float, 4>>();
-    const Instance& instance = imported.scene.instances[i];
-    const Mesh& mesh = imported.scene.meshes[instance.mesh];
+    const Instance& instance = scene.instances[i];
+    const Mesh& mesh = scene.meshes[instance.mesh];
     for (size_t t = 0; t < mesh.triangles.size(); ++t) {
-      Face face{WorldTriangle(imported.scene, instance, t), mesh.At(mesh.authored_lightmap_uvs, t),
+      Face face{WorldTriangle(scene, instance, t), mesh.At(mesh.authored_lightmap_uvs, t),
                 entry["lightmap_index"]};
       for (Vec2& uv : face.texels) {
         uv = (uv * Vec2{sx, sy} + Vec2{ox, oy}) * pages.at(face.page).Size().As<float>();

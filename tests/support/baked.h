@@ -34,6 +34,9 @@ class Baked {
   std::vector<Image> pages;
   std::vector<Face> faces;
   v1::Report report;
+
+ private:
+  void AddFaces(const gltf::Document& document, size_t file);
 };
 
 }  // namespace bakefarm

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "coordinator/gltf/imported.h"
+
+namespace bakefarm {
+
+struct SceneMeasures {
+  double area_m2 = 0;
+  double lightmapped_m2 = 0;  // Weighted by the square of the texel scale.
+  uint64_t triangles = 0;     // Counting every instance.
+  DBox bounds;
+  LightNames light_names;
+};
+
+// It reads each mesh once, however many instances that has.
+SceneMeasures Measure(const ImportedScene& imported);
+
+// A mesh's area by the way that it faces, which gives the area of any instance in constant time.
+class Facings {
+ public:
+  explicit Facings(const Mesh& mesh);
+
+  // Exact for a uniform scale, and for faces that share a few directions.
+  double AreaUnder(const Transform& to_world) const;
+
+ private:
+  std::vector<DVec3> areas_;  // Each along its normal.
+};
+
+}  // namespace bakefarm
