@@ -11,6 +11,14 @@
 
 namespace bakefarm {
 
+// What automatic density chose for a triangle.
+struct TexelScale {
+  float mean = 1;     // Multiplies the texels along each side.
+  float stretch = 1;  // A texel is this many times longer along its chart than across it.
+
+  friend bool operator==(const TexelScale&, const TexelScale&) = default;
+};
+
 // Each vertex array is either as long as `positions` or empty.
 struct Mesh {
   std::vector<Vec3> positions;
@@ -19,11 +27,12 @@ struct Mesh {
   std::vector<Vec2> authored_lightmap_uvs;
   std::vector<Rgba> colors;
   std::vector<Corners<uint32_t>> triangles;
-  std::vector<uint32_t> materials;  // One for each triangle.
-  // Likewise, or empty: how much automatic density multiplies its texels along each side.
-  std::vector<float> texel_scales;
+  std::vector<uint32_t> materials;       // One for each triangle.
+  std::vector<TexelScale> texel_scales;  // Likewise, or empty.
 
-  float TexelScaleOf(size_t triangle) const { return texel_scales.empty() ? 1 : texel_scales[triangle]; }
+  TexelScale TexelScaleOf(size_t triangle) const {
+    return texel_scales.empty() ? TexelScale{} : texel_scales[triangle];
+  }
 
   // A vertex array's values at a triangle's corners; default values if the array is empty.
   template <typename T>

@@ -35,7 +35,7 @@ World::World(const Scene& scene)
     }
     if (source.traits.TakesMeshScales() && !mesh.texel_scales.empty()) {
       texel_scales.resize(begin, 1);
-      texel_scales.insert(texel_scales.end(), mesh.texel_scales.begin(), mesh.texel_scales.end());
+      for (const TexelScale scale : mesh.texel_scales) texel_scales.push_back(scale.mean);
     }
 
     const Frame frame(*this, tile.cell);
