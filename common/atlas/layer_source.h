@@ -3,7 +3,8 @@
 #include <tuple>
 #include <vector>
 
-#include "common/image/grid.h"
+#include "common/blob/blob.h"
+#include "common/math/vec.h"
 
 namespace bakefarm {
 
@@ -19,8 +20,8 @@ struct LayerSource {
 
   Output output = Output::kPlain;
   Int2 size;
-  float intensity = 1;  // Divides the values.
-  std::vector<Image> images;
+  float intensity = 1;         // Divides the values.
+  std::vector<Digest> images;  // Each of an Image.
 
   size_t FileCount() const { return output == Output::kSh ? 4 : 1; }
 

@@ -42,17 +42,23 @@ nlohmann::ordered_json ShortestList(Vec3 v) { return {Shortest(v.x), Shortest(v.
 
 std::vector<LayerFiles> StartLayerFiles(Job& job, const LayerPlan& plan, FinishedTexels& page,
                                         float intensity) {
-  const std::vector<Image> layers = std::exchange(page.layers, {});
+  const Blob light = plan.Directions() ? Encode(page.light) : Blob();
+  std::vector<Blob> layers;
+  layers.reserve(page.layers.size());
+  for (Image& layer : page.layers) layers.push_back(Encode(std::exchange(layer, {})));
+  page.layers.clear();
   std::vector<LayerFiles> files;
   for (const auto& [key, output, ranges, is_light] : LayerTasks(plan)) {
-    LayerSource source{output, page.light.Size(), is_light ? intensity : 1};
-    if (output == LayerSource::Output::kSh || output == LayerSource::Output::kDirectional)
-      source.images = {page.light};
-    for (const LayerRange range : ranges) {
-      for (uint32_t layer = range.first; layer < range.End(); ++layer)
-        source.images.push_back(layers.at(layer));
-    }
     TaskRequest request;
+    LayerSource source{output, page.light.Size(), is_light ? intensity : 1};
+    if (output == LayerSource::Output::kSh || output == LayerSource::Output::kDirectional) {
+      source.images.push_back(request.Share(light));
+    }
+    for (const LayerRange range : ranges) {
+      for (const Blob& layer : std::span(layers).subspan(range.first, range.count)) {
+        source.images.push_back(request.Share(layer));
+      }
+    }
     request.task.mutable_layer_files()->set_source(request.Attach(Encode(source)));
     request.Expect<std::vector<std::string>>([count = source.FileCount()](const auto& made) {
       return made.size() == count && std::ranges::none_of(made, &std::string_view::empty, ImageFormat);

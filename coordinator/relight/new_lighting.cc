@@ -53,10 +53,13 @@ std::vector<Rgb> GroupFactors(const std::vector<GroupRequest>& requests, const g
   if (names.size() <= kSunGroup) throw InputError("has no data for relighting. Bake it with --outputs prt");
   std::vector<Rgb> factors(names.size(), Rgb::All(1));
   for (const auto& [name, factor] : requests) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end())
-      throw InputError("has no light group \"{}\". It has {}", name, absl::StrJoin(names, ", "));
-    factors[found - names.begin()] = factor;
+    bool found = false;
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (absl::StripAsciiWhitespace(names[i]) != name) continue;
+      factors[i] = factor;
+      found = true;
+    }
+    if (!found) throw InputError("has no light group \"{}\". It has {}", name, absl::StrJoin(names, ", "));
   }
   return factors;
 }

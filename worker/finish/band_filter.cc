@@ -9,6 +9,8 @@ namespace {
 constexpr int kLevels = 4;  // The widest blur reaches 15 texels each way.
 // The share of white noise's power that falls in a level's band, along one axis. The last is what is left.
 constexpr std::array<float, kLevels + 1> kNoiseShares = {0.375F, 0.0781F, 0.0322F, 0.0153F, 0.0417F};
+// The same for a level of both axes together.
+constexpr std::array<float, kLevels> kRoundNoiseShares = {0.6406F, 0.0603F, 0.0116F, 0.0027F};
 // Neighbours share one stratified sequence, so each level has this much less noise than if it were white.
 constexpr float kStratification = 0.85F;
 // A band's power is estimated from few values, so it must beat the noise's several times over.
@@ -63,29 +65,46 @@ class BandFilter {
       Split(across_, x, rest, column);
       for (int y = 0; y <= kLevels; ++y) {
         Split(down_, y, column, band);
-        Keep(band, x, y);
+        Keep(band, x, y, x == kLevels && y == kLevels ? 0 : kMargin * kNoiseShares[x] * kNoiseShares[y]);
       }
     }
     return std::move(total_);
   }
 
+  // With 5 bands in place of 25, so it cannot smooth along an edge alone.
+  BAKEFARM_WIDE std::vector<Light> RunRound(std::vector<Light> rest) {
+    total_.assign(rest.size(), Light{});
+    std::vector<Light> blurred_across(rest.size());
+    std::vector<Light> band(rest.size());
+    for (int level = 0; level < kLevels; ++level) {
+      across_.Apply(level, rest, blurred_across);
+      down_.Apply(level, blurred_across, band);
+      TakeBlur(band, rest);
+      std::swap(rest, band);
+      Keep(band, level, level, kMargin * kRoundNoiseShares[level]);
+    }
+    for (size_t i = 0; i < rest.size(); ++i) rest[i] += total_[i];
+    return rest;
+  }
+
  private:
+  // Leaves the detail, with the blurred variance.
+  static void TakeBlur(const std::vector<Light>& blurred, std::vector<Light>& from) {
+    for (size_t i = 0; i < from.size(); ++i)
+      from[i] = from[i] * Light{1, 1, 1, 0} - blurred[i] * Light{1, 1, 1, -1};
+  }
+
   // Moves a level's detail from `rest` into `band`. Both get the blurred variance.
   static void Split(const AxisBlur& blur, int level, std::vector<Light>& rest, std::vector<Light>& band) {
     if (level < kLevels) {
       blur.Apply(level, rest, band);
-      for (size_t i = 0; i < rest.size(); ++i) {
-        rest[i] = rest[i] * Light{1, 1, 1, 0} - band[i] * Light{1, 1, 1, -1};
-      }
+      TakeBlur(band, rest);
     }
     std::swap(rest, band);
   }
 
-  void Keep(const std::vector<Light>& band, int x, int y) {
-    const bool is_base = x == kLevels && y == kLevels;
-    const float noise = is_base ? 0
-                                : kMargin * kNoiseShares[x] * kNoiseShares[y] *
-                                      std::pow(kStratification, static_cast<float>(x + y));
+  void Keep(const std::vector<Light>& band, int x, int y, float white_noise) {
+    const float noise = white_noise * std::pow(kStratification, static_cast<float>(x + y));
     for (size_t i = 0; i < band.size(); ++i) {
       const Rgb value{band[i][0], band[i][1], band[i][2]};
       powers_[i] =
@@ -121,7 +140,7 @@ Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums) {
 }
 
 std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums,
-                               std::span<const Grid<LayerSamples>> layers) {
+                               std::span<const Grid<LayerSamples>> layers, const LayerPlan& plan) {
   if (layers.empty()) return {};
   BandFilter filter(flags, true);
   std::vector<Image> filtered;
@@ -133,8 +152,12 @@ std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& s
                              return Light{mean.x, mean.y, mean.z,
                                           texel.count > 1 ? samples.variance.Value() / (texel.count - 1) : 0};
                            });
-    if (std::ranges::any_of(values, [](Light value) { return value[3] > 0; }))
-      values = filter.Run(std::move(values));
+    if (std::ranges::any_of(values, [](Light value) { return value[3] > 0; })) {
+      // An error in a direction shows far less than one in light.
+      const bool is_direction = plan.Directions().Contains(filtered.size()) ||
+                                (plan.Occlusion() && filtered.size() == plan.Occlusion().first + 1);
+      values = is_direction ? filter.RunRound(std::move(values)) : filter.Run(std::move(values));
+    }
     std::ranges::transform(values, filtered.emplace_back(layer.rect).cells.begin(),
                            [](Light l) { return Rgb{l[0], l[1], l[2]}; });
   }

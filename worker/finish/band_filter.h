@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "common/atlas/layer_plan.h"
 #include "common/atlas/texels.h"
 
 namespace bakefarm {
@@ -13,8 +14,8 @@ namespace bakefarm {
 // unchanged.
 Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums);
 
-// The same for layers, in place of their means. They may be negative, or directions. `sums` has their counts.
+// The same for the first of a plan's layers. They may be negative, or directions. `sums` has their counts.
 std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums,
-                               std::span<const Grid<LayerSamples>> layers);
+                               std::span<const Grid<LayerSamples>> layers, const LayerPlan& plan);
 
 }  // namespace bakefarm

@@ -79,7 +79,7 @@ std::vector<Image> DenoiseLayers(const FinishWindow& window, const BlockSums& su
   const std::span<const Grid<LayerSamples>> sampled = window.sampled_layers;
   size_t by_bands = window.denoiser == Denoiser::kBands ? sampled.size() : 0;
   if (window.denoiser == Denoiser::kNetwork) by_bands = window.plan.Groups().first;
-  std::vector<Image> layers = FilterBands(window.flags, sums, sampled.first(by_bands));
+  std::vector<Image> layers = FilterBands(window.flags, sums, sampled.first(by_bands), window.plan);
   for (const Grid<LayerSamples>& samples : sampled.subspan(by_bands)) {
     Image& layer = layers.emplace_back(samples.rect);
     std::ranges::transform(samples.cells, layer.cells.begin(),

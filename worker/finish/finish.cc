@@ -195,8 +195,9 @@ FinishedTexels Finish(FinishWindow window) {
   InStep everything{{&light}};
   for (size_t i = 0; i < layers.size(); ++i) {
     if (layers[i].cells.empty()) layers[i] = Image(light.rect);
-    if (i < sampled.size())
+    if (i < sampled.size()) {
       std::ranges::transform(layers[i].cells, sampled[i].cells, layers[i].cells.begin(), std::plus());
+    }
     everything.images.push_back(&layers[i]);
   }
   InStep with_light{{&light}};

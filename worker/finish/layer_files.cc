@@ -54,10 +54,10 @@ Rgba8 DirectionalTexel(const DirectedTexel& texel) {
   return DirectionAndByte(fit.direction, std::max<uint8_t>(1, ToByte(total > 0 ? fit.ambient.x / total : 1)));
 }
 
-std::vector<std::string> ShFiles(const LayerSource& source) {
+std::vector<std::string> ShFiles(const LayerSource& source, const std::vector<Image>& images) {
   std::vector<Image> bands(source.FileCount(), Image(source.size));
   for (size_t cell = 0; cell < bands[0].cells.size(); ++cell) {
-    const DirectedTexel texel(source.images, cell);
+    const DirectedTexel texel(images, cell);
     for (int channel = 0; channel < 3; ++channel) {
       if (texel.light[channel] <= 0) continue;
       const ShL1 shape = texel.Shape([channel](Rgb color) { return color[channel]; });
@@ -75,14 +75,13 @@ std::vector<std::string> ShFiles(const LayerSource& source) {
 
 }  // namespace
 
-std::vector<std::string> EncodeLayerFiles(LayerSource source) {
+std::vector<std::string> EncodeLayerFiles(const LayerSource& source, std::vector<Image> images) {
   using enum LayerSource::Output;
-  const std::vector<Image>& images = source.images;
   switch (source.output) {
     case kDirectional:
       return PngOf(source.size, [&](size_t cell) { return DirectionalTexel({images, cell}); });
     case kSh:
-      return ShFiles(source);
+      return ShFiles(source, images);
     case kShadowmask:
       return PngOf(source.size, [&](size_t cell) {
         Rgba8 texel{};
@@ -96,7 +95,7 @@ std::vector<std::string> EncodeLayerFiles(LayerSource source) {
     case kPlain:
       break;
   }
-  return {EncodeHalfExr(std::move(source.images.at(0)), source.intensity)};
+  return {EncodeHalfExr(std::move(images.at(0)), source.intensity)};
 }
 
 }  // namespace bakefarm

@@ -186,7 +186,11 @@ class TaskRunner::Execution {
   std::vector<Rgb> Run(const pb::StitchTask& task) const { return Stitch(Load<SeamSystem>(task.system())); }
 
   std::vector<std::string> Run(const pb::LayerFilesTask& task) const {
-    return EncodeLayerFiles(Load<LayerSource>(task.source()));
+    const auto source = Load<LayerSource>(task.source());
+    std::vector<Image> images;
+    images.reserve(source.images.size());
+    for (const Digest& id : source.images) images.push_back(Load<Image>(id));
+    return EncodeLayerFiles(source, std::move(images));
   }
 
   Camera Run(const pb::ViewpointTask& task) { return ChooseViewpoint(*SceneOf(task.scene()), rays_); }
