@@ -65,7 +65,7 @@ class Tracer {
 
  private:
   Scheduler& scheduler_;
-  TaskRunner runner_{1};
+  TaskRunner runner_{1, MachineMemoryBytes()};
   std::set<Digest> seen_;
 };
 

@@ -41,6 +41,8 @@ class BakeCommand {
          {command.add_flag("--detach", detach_, "Print the job's id, and do not wait for it"),
           command.add_option("--priority", priority_, "From -1000 to 1000. Default: 0")->type_name("N"),
           command.add_option("--name", name_, "For people. Default: the scene's")->type_name("TEXT"),
+          command.add_option("--earlier-job", earlier_job_, "Bake only what differs from this job's scene")
+              ->type_name("ID"),
           command
               .add_option("--request-id", request_id_,
                           "Bakes with the same one are one job. Default: equal bakes are")
@@ -58,7 +60,8 @@ class BakeCommand {
     if (settings_.has_stats()) WriteStats("");  // A bad path must not cost a bake.
     if (farm_->count() > 0) return RunOnFarm();
     ReuseFreedMemory();
-    LocalFarm farm(settings_.has_threads() ? settings_.threads() : UsableCores());
+    LocalFarm farm(settings_.has_threads() ? settings_.threads() : UsableCores(),
+                   settings_.has_memory_limit() ? settings_.memory_limit() : MachineMemoryBytes());
     LiveBake live;
     std::unique_ptr<LocalViewer> viewer;
     if (view_) viewer = viewer_flags_.Serve({{folder_, &live}});
@@ -107,6 +110,7 @@ class BakeCommand {
     request.set_name(name_);
     request.set_priority(priority_.value_or(0));
     request.set_request_id(request_id_);
+    request.mutable_spec()->set_earlier_job(earlier_job_);
     request.mutable_spec()->set_scene(scenes_[0]);
     for (const auto& scene : std::span(scenes_).subspan(1)) request.mutable_spec()->add_more_scenes(scene);
     *request.mutable_spec()->mutable_settings() = ForFarm(settings_);
@@ -180,7 +184,7 @@ class BakeCommand {
   CLI::Option* farm_;
   bool json_ = false, detach_ = false, view_ = false;
   std::optional<int> priority_;
-  std::string name_, request_id_;
+  std::string name_, request_id_, earlier_job_;
   Settings settings_;
   Time begun_ = Now();
 };

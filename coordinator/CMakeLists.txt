@@ -73,10 +73,23 @@ bakefarm_add_layer(coordinator
     plan/subdivide.cc
     plan/tile_cutter.cc
     plan/variants.cc
+    rebake/carry_over.cc
+    rebake/compare.cc
+    rebake/earlier_bake.cc
+    rebake/fingerprint.cc
+    rebake/plan_work.cc
+    rebake/renewals.cc
+    rebake/repaging.cc
+    rebake/staleness.cc
+    rebake/uncover.cc
     redis/connection.cc
     redis/job_mirror.cc
     redis/leader_lease.cc
     redis/stream_queue.cc
+    regions/exact_zone.cc
+    regions/far_field.cc
+    regions/region_atlas.cc
+    regions/regions.cc
     relight/new_lighting.cc
     relight/relight.cc
     schedule/backlog.cc
@@ -90,11 +103,16 @@ bakefarm_add_layer(coordinator
     service/job_service.cc
     service/rpc_server.cc
     service/worker_service.cc
+    stages/bake_state.cc
     stages/export_stage.cc
     stages/finishing_stage.cc
     stages/layout_stage.cc
     stages/lighting_stage.cc
+    stages/merge_stage.cc
     stages/page_files.cc
+    stages/preview_stage.cc
+    stages/region_runner.cc
+    stages/region_stage.cc
     stages/shared_scene.cc
     stages/stitching_stage.cc
     web/json_api.cc

@@ -1,77 +1,96 @@
 #include "coordinator/bake.h"
 
-#include "common/version.h"
-#include "coordinator/layers/layer_export.h"
+#include "common/errors.h"
 #include "coordinator/layers/plan_layers.h"
 #include "coordinator/output/export_scenes.h"
-#include "coordinator/output/manifest.h"
 #include "coordinator/plan/density.h"
-#include "coordinator/plan/subdivide.h"
+#include "coordinator/rebake/earlier_bake.h"
+#include "coordinator/rebake/plan_work.h"
 #include "coordinator/stages/export_stage.h"
-#include "coordinator/stages/finishing_stage.h"
-#include "coordinator/stages/layout_stage.h"
+#include "coordinator/stages/merge_stage.h"
+#include "coordinator/stages/preview_stage.h"
+#include "coordinator/stages/region_runner.h"
 
 namespace bakefarm {
 namespace {
 
-// Equal for bakes that can share their samples.
-Digest BakeId(const Blob& scene, const Settings& settings) {
-  return DigestOf(
-      fmt::format("{} {} {}", kTaskRevision, scene.Id(), SampleSettings(settings).SerializeAsString()));
+void ReportAtlas(const WorldAtlas& atlas, v1::Report& report) {
+  for (const StoredLayout& layout : atlas.layouts) {
+    report.set_charts(report.charts() + layout.buried.size());
+    report.set_buried_charts(report.buried_charts() + std::ranges::count(layout.buried, 1));
+  }
+  report.set_pages(atlas.pages.size());
+  report.set_texels(atlas.TexelCount());
+  report.set_texel_size_m(std::stod(fmt::format("{}", atlas.texel_size_m)));
+}
+
+// Writes the scene's files too, while the workers are busy.
+Manifest Light(const BakeContext& bake, const LoadedScene& loaded, const WorkPlan& plan, BakeState& state,
+               OutputFolder& output, Draft& draft) {
+  draft.Begin(state.atlas.pages);
+  for (uint32_t page = 0; page < state.pages.size(); ++page) {
+    if (state.pages[page].IsLit()) draft.SetPage(page, state.pages[page].texels);
+  }
+  const std::shared_future<Manifest> manifest = std::async(std::launch::async, [&] {
+    Manifest made(bake.world.scene, state.atlas, ExportScenes(loaded, state.atlas, output));
+    draft.SetScenes(made, output);
+    return made;
+  });
+  // A scene that cannot be written must not cost a long bake.
+  if (plan.assignments.size() > 1) manifest.get();
+  MergeRegions(bake, plan.assignments, LightRegions(bake, state.atlas, plan.assignments, draft), state);
+  return manifest.get();
 }
 
 }  // namespace
 
 v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
                 OutputFolder& output, Scheduler& scheduler, LiveBake& live) {
-  ImportedScene& imported = loaded.imported;
+  ImportedScene& world = loaded.imported;
   Progress& progress = live.controls.progress;
   v1::Report& report = loaded.report;
-
-  const SceneMeasures measures = Measure(imported);
+  const SceneMeasures measures = Measure(world);
   const double texel_size_m = ChooseTexelSize(measures, settings);
   Blaming(loaded.name, [&] { CheckFits(measures, texel_size_m, settings); });
-  SplitLongEdges(imported, texel_size_m * settings.page_size() * 0.75);
-  const Scene scene = WholeScene(imported);
   progress.SetReport(report);
-  progress.SetTiles(scene.tiles);
-
-  const auto stage_scene = [&](const Atlas& atlas) {
-    WorldAtlas world{atlas.texel_size_m, {}, atlas.instances, atlas.placements, atlas.pages};
-    for (const MeshLayout& layout : atlas.layouts) {
-      world.layouts.push_back({Stored<MeshLayout>(layout), layout.sheet_sizes});
-    }
-    return Manifest(scene, world, ExportScenes(loaded, world, output));
-  };
-  if (scene.instances.empty()) {
-    output.Commit(stage_scene({}).Text());
+  progress.SetTiles(world.scene.tiles);
+  if (world.scene.instances.empty()) {
+    output.Commit(Manifest(world.scene, {}, ExportScenes(loaded, {}, output)).Text());
     report.add_notes("The scene has nothing static to bake.");
     return report;
   }
 
-  Blob encoded = Encode(scene);
-  Checkpoint checkpoint(checkpoint_folder, BakeId(encoded, settings));
+  BakeState state{.print = Fingerprint::Of(world, settings)};
+  if (settings.fresh()) ForgetFinishedBake(checkpoint_folder);
+  const auto checkpoint = std::make_shared<Checkpoint>(checkpoint_folder, state.print.BakeId());
   Job job(scheduler, checkpoint, live.controls);
-  const SharedScene shared(job, scene, std::move(encoded), settings.rays());
-  Exporter exporter(job, shared, imported.camera);
-  const Atlas atlas = LayOut(job, imported, shared, settings, texel_size_m, report);
-  const MappedScene mapped{shared, atlas, Encode(atlas)};
-  progress.SetReport(report);
+  Regions regions(job, world, settings, measures.lightmapped_m2 / Square(texel_size_m));
+  const BakeContext bake{job,     world,    state.print,
+                         regions, settings, PlanLayers(settings, world.scene.light_names)};
 
-  const LayerPlan layers = PlanLayers(settings, scene.light_names);
-  Lighting lighting(job, mapped, settings, layers, live.draft);
-  Manifest manifest = stage_scene(atlas);  // While the workers survey.
-  live.draft.Begin(manifest, output, atlas.pages);
-  LitAtlas lit = lighting.Run(report);
-  exporter.Run(mapped, FinishPages(job, mapped, std::move(lit)), settings, layers, manifest, output);
-  DescribeLayers(layers, scene, manifest);
+  const WorkPlan plan = PlanWork(bake, texel_size_m, LoadFinishedBake(*checkpoint), state);
+  ReportAtlas(state.atlas, report);
+  progress.SetReport(report);
+  Previewer previewer(bake, state);
+  Manifest manifest = Light(bake, loaded, plan, state, output, live.draft);
+
+  job.BeginStage("export", 1, 2 * state.pages.size());
+  previewer.Start();
+  ExportPages(bake, state, manifest, output);
+  ExportTiles(bake, state, manifest, output);
+  manifest.SetCamera(previewer.Finish());
+  manifest.Set("preview", kPreviewFile);
+  ExportBlob(kPreviewFile, state.preview.png, output);
   // A full disk must show before the output is called done.
-  checkpoint.Finish();
+  SaveFinishedBake(*checkpoint, state);
   output.Commit(manifest.Text());
 
-  if (checkpoint.DamagedSegments() > 0) {
+  report.set_samples_per_texel(state.samples_per_texel);
+  for (const std::string& note : state.notes) report.add_notes(note);
+  if (!plan.reuse.empty()) report.add_notes(plan.reuse);
+  if (checkpoint->DamagedSegments() > 0) {
     report.add_notes(fmt::format("Damaged checkpoint files: {}. Their work was done again.",
-                                 checkpoint.DamagedSegments()));
+                                 checkpoint->DamagedSegments()));
   }
   return report;
 }

@@ -43,6 +43,8 @@ target_sources(bakefarm_tests
     support/program.cc
     unwrap_test.cc
     web/thumbnails_test.cc
+    world/rebake_test.cc
+    world/regions_test.cc
 )
 bakefarm_compile_by_folder(bakefarm_tests)
 target_include_directories(bakefarm_tests PRIVATE ${PROJECT_SOURCE_DIR})

@@ -76,10 +76,10 @@ TEST(Checkpoint, AnotherBakesResultsGoOnlyWhenThisOneFinishes) {
   const Scratch scratch;
   const auto has_old_result = [&] { return Checkpoint(scratch / "", "old").Find("task").has_value(); };
   Checkpoint(scratch / "", "old").Add("task", Blob("result"));
-  Checkpoint(scratch / "", "old").Finish();
+  Checkpoint(scratch / "", "old").Tidy({});
   Checkpoint(scratch / "", "new").Add("other", Blob("result"));
   EXPECT_TRUE(has_old_result());
-  Checkpoint(scratch / "", "new").Finish();
+  Checkpoint(scratch / "", "new").Tidy({});
   EXPECT_FALSE(has_old_result());
 }
 

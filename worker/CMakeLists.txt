@@ -7,9 +7,11 @@ bakefarm_add_layer(worker
     finish/layer_files.cc
     finish/seams.cc
     geometry/box_tree.cc
+    geometry/coarsen.cc
     geometry/edge_match.cc
     geometry/mapping.cc
     geometry/world.cc
+    influence/influence.cc
     lights/lamps.cc
     lights/light_tree.cc
     lights/lights.cc

@@ -37,6 +37,17 @@ struct FinishedTexels {
     blank.layers.assign(layer_count, blank.light);
     return blank;
   }
+  // Some of its texels, with their corner at another place.
+  FinishedTexels Moved(const Rect& part, Int2 to) const {
+    const auto moved = [&](const auto& grid) {
+      auto copy = grid.Cropped(part);
+      copy.rect = {to, to + part.Size()};
+      return copy;
+    };
+    FinishedTexels result{moved(light), moved(inspection)};
+    std::ranges::transform(layers, std::back_inserter(result.layers), moved);
+    return result;
+  }
   // Copies the texels that both have.
   void Paste(const FinishedTexels& from) {
     light.Paste(from.light);

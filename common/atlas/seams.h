@@ -32,8 +32,9 @@ struct SeamSystem {
   std::vector<SeamEquation> equations;
   // The same texels in other layers, one layer after another. Each gives way as readily as the first does.
   std::vector<Rgb> followers;
+  std::vector<uint8_t> free;  // For each texel: 0 if it must not change.
 
-  static auto Fields(auto& self) { return std::tie(self.texels, self.equations, self.followers); }
+  static auto Fields(auto& self) { return std::tie(self.texels, self.equations, self.followers, self.free); }
 };
 
 }  // namespace bakefarm

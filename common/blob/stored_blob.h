@@ -20,6 +20,9 @@ class StoredBlob {
   uint64_t Size() const { return size_; }
   Blob Load() const { return load_(); }
 
+  // Only its name is encoded. Whoever decodes it must replace it with one that can load.
+  static auto Fields(auto& self) { return std::tie(self.id_, self.size_); }
+
  private:
   Digest id_;
   uint64_t size_;
@@ -45,8 +48,31 @@ class Stored {
   const StoredBlob& Encoded() const { return blob_; }
   T Load() const { return Decode<T>(blob_.Load()); }
 
+  static auto Fields(auto& self) { return std::tie(self.blob_); }
+
  private:
   StoredBlob blob_;
 };
+
+template <typename T>
+void CollectStoredBlobs(T& value, std::vector<StoredBlob*>& found) {
+  if constexpr (std::is_same_v<T, StoredBlob>) {
+    if (value.Size() > 0) found.push_back(&value);
+  } else if constexpr (codec::Sequence<T>) {
+    if constexpr (!codec::Flat<typename T::value_type>) {
+      for (auto& item : value) CollectStoredBlobs(item, found);
+    }
+  } else if constexpr (!codec::Flat<T>) {
+    std::apply([&](auto&... fields) { (CollectStoredBlobs(fields, found), ...); }, T::Fields(value));
+  }
+}
+
+// Those anywhere in a value that the codec can encode, unless they are empty.
+template <typename T>
+std::vector<StoredBlob*> StoredBlobsOf(T& value) {
+  std::vector<StoredBlob*> found;
+  CollectStoredBlobs(value, found);
+  return found;
+}
 
 }  // namespace bakefarm

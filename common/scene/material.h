@@ -37,6 +37,12 @@ struct Material {
   Rgb translucent_color{1, 1, 1};
   TextureUse translucency_texture, translucent_color_texture;
 
+  static auto Textures(auto& self) {
+    return std::array{&self.base_color_texture,   &self.emission_texture,
+                      &self.metallic_texture,     &self.transmission_texture,
+                      &self.translucency_texture, &self.translucent_color_texture};
+  }
+
   bool Emits() const { return !IsBlack(emission); }
   // Lets part of the light through, unlike a mask, which at each point lets all or none.
   bool IsVeil() const { return alpha_mode == AlphaMode::kBlend || transmission > 0; }

@@ -14,4 +14,10 @@ std::vector<uint32_t> WeldEqual(std::span<const Vec3> positions) {
   return welded;
 }
 
+void RenumberMaterials(Mesh& mesh, std::span<const uint32_t> from, std::span<const uint32_t> to) {
+  absl::flat_hash_map<uint32_t, uint32_t> numbers;
+  for (uint32_t i = 0; i < from.size(); ++i) numbers[from[i]] = to.empty() ? i : to[i];
+  for (uint32_t& material : mesh.materials) material = numbers.at(material);
+}
+
 }  // namespace bakefarm

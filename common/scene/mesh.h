@@ -65,6 +65,9 @@ inline Corners<Vec3> ShadingNormals(Vec3 flat, Corners<Vec3> normals) {
   return normals;
 }
 
+// Gives faces the material at the same place in `to` as theirs has in `from`, or that place if `to` is empty.
+void RenumberMaterials(Mesh& mesh, std::span<const uint32_t> from, std::span<const uint32_t> to);
+
 // For each position, the index of the first one that equals it.
 std::vector<uint32_t> WeldEqual(std::span<const Vec3> positions);
 

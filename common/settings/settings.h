@@ -12,4 +12,10 @@ Settings ForFarm(Settings settings);
 // Equal for bakes of one scene that can share their samples.
 Settings SampleSettings(const Settings& settings);
 
+// Those that change the light, but leave the samples valid.
+Settings FinishSettings(const Settings& settings);
+
+// Those that decide the tiles and the atlas, apart from the rules of packing.
+Settings LayoutSettings(const Settings& settings);
+
 }  // namespace bakefarm

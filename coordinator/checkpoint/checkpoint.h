@@ -1,33 +1,44 @@
 #pragma once
 
 #include <condition_variable>
-#include <exception>
-#include <filesystem>
+#include <map>
 #include <mutex>
-#include <optional>
+#include <set>
 #include <thread>
 #include <unordered_map>
-#include <vector>
 
+#include "common/blob/stored_blob.h"
 #include "coordinator/checkpoint/segment.h"
 
 namespace bakefarm {
 
 // The results of tasks, kept on disk under the hash of each task. A task names its inputs by content,
-// so a result can never be stale, and to resume is simply to ask again.
+// so a result can never be stale, and to resume is simply to ask again. Any thread may use it.
 class Checkpoint {
  public:
   // The folder's parent must exist.
   Checkpoint(std::filesystem::path folder, Digest bake_id);
 
-  // Looks among the results of earlier runs. For one thread.
-  std::optional<Blob> Find(const Digest& task_key);
-  // Reaches the disk within about a second. For any thread.
-  void Add(const Digest& task_key, const Blob& result);
-  // Saves everything, and deletes the segments of other bakes that this one had no use for.
-  void Finish();
-  void ThrowIfSaveFailed();
+  const std::filesystem::path& Folder() const { return folder_; }
 
+  // Looks among the results of earlier runs.
+  std::optional<Blob> Find(const Digest& task_key);
+  // Reaches the disk within about a second.
+  void Add(const Digest& task_key, const Blob& result);
+
+  // Writes at once those blobs that it does not have, and makes all of them read from the checkpoint.
+  void Keep(std::span<StoredBlob* const> blobs);
+  // Makes blobs that only have their digests read from the checkpoint. False if any is missing or corrupt.
+  bool Restore(std::span<StoredBlob* const> blobs);
+
+  // Saves everything.
+  void Flush();
+  // Deletes the segments that this bake had no use for, unless they hold one of these blobs.
+  void Tidy(std::span<StoredBlob* const> needed);
+  // Stops saving, and deletes the folder.
+  void Erase();
+
+  void ThrowIfSaveFailed();
   // Segments that were truncated or corrupt. Their work is done again.
   int DamagedSegments() const { return damaged_; }
 
@@ -37,17 +48,28 @@ class Checkpoint {
     bool wanted = false;
     bool damaged = false;
   };
+  struct Place {
+    size_t segment;
+    SegmentRecord record;
+  };
+  using Index = std::unordered_map<Digest, Place>;
 
-  void Discard(Segment& segment);
+  void Open(const std::filesystem::path& file);
+  void Discard(size_t segment);
+  std::optional<Place> Locate(const Index& index, const Digest& key);
+  std::optional<Blob> Read(const Place& place);
+  StoredBlob Reader(const Place& place);
+  std::filesystem::path Write(const Digest& bake_id, std::span<const StoredResult> results) const;
   void SaveRegularly(const std::stop_token& stop);
 
   std::filesystem::path folder_;
   Digest bake_id_;
-  std::vector<Segment> segments_;
-  std::unordered_map<Digest, std::pair<size_t, SegmentRecord>> records_;
-  int damaged_ = 0;
+  std::atomic<int> damaged_ = 0;
 
+  std::mutex keeping_;  // Two threads must not write one blob.
   std::mutex mutex_;
+  std::vector<Segment> segments_;
+  Index results_, kept_;  // By task, and by content.
   std::condition_variable_any wake_;
   std::vector<StoredResult> unsaved_;
   size_t unsaved_bytes_ = 0;

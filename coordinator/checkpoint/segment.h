@@ -13,6 +13,8 @@ namespace bakefarm {
 
 inline constexpr uint32_t kCheckpointFormat = 1;
 
+inline constexpr std::string_view kSegmentExtension = ".segment";
+
 struct StoredResult {
   Digest task_key;
   Blob result;

@@ -10,6 +10,7 @@
 #include "common/monitor/log.h"
 #include "coordinator/farm/job_record.h"
 #include "coordinator/farm/refusal.h"
+#include "coordinator/rebake/earlier_bake.h"
 
 namespace bakefarm {
 namespace {
@@ -117,12 +118,20 @@ v1::Job JobBoard::Submit(const v1::SubmitJobRequest& request) {
                   "the farm has its limit of {} unfinished jobs (its --max-queued-jobs)",
                   limits_.unfinished_jobs);
   }
+  if (const std::string& earlier = record.spec().earlier_job();
+      !earlier.empty() && At(earlier).record.state() != v1::Job::SUCCEEDED) {
+    throw Refusal(grpc::FAILED_PRECONDITION, "the earlier job {} has not succeeded", earlier);
+  }
   for (const v1::JobSpec::File& file : record.spec().files()) {
     if (!uploads_.Refresh(file.sha256())) {
       throw Refusal(grpc::FAILED_PRECONDITION, "\"{}\" has not been uploaded", file.name());
     }
   }
   *record.mutable_create_time() = PreciseTimestamp();
+  if (!record.spec().earlier_job().empty()) {
+    AdoptFinishedBake(term_.Checkpoints() / At(record.spec().earlier_job()).checkpoint,
+                      term_.Checkpoints() / CheckpointName(record.spec()));
+  }
   SaveJobRecord(term_, record);
   Log(Level::kInfo, "job submitted", {{"job", record.id()}, {"name", record.name()}});
   const Entry& entry = Add(std::move(record));

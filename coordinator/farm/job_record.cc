@@ -55,6 +55,7 @@ v1::JobSpec Canonical(const v1::JobSpec& given) {
     file.set_name(name);
     file.set_sha256(sha256);
   }
+  spec.set_earlier_job(given.earlier_job());
   *spec.mutable_settings() = ForFarm(given.settings());
   schema::Validate(spec.settings());
   return spec;

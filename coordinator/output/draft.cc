@@ -8,16 +8,26 @@
 
 namespace bakefarm {
 
-void Draft::Begin(Manifest manifest, const OutputFolder& output, const std::vector<Page>& pages) {
+void Draft::Begin(const std::vector<Page>& pages) {
+  const std::scoped_lock lock(mutex_);
+  pages_ = pages;
+  finished_.resize(pages.size());
+  blocks_.resize(BlockIndex(pages).Count());
+}
+
+void Draft::SetPage(uint32_t page, const Stored<FinishedTexels>& texels) {
+  const std::scoped_lock lock(mutex_);
+  finished_.at(page) = texels;
+}
+
+void Draft::SetScenes(Manifest manifest, const OutputFolder& output) {
   const std::scoped_lock lock(mutex_);
   manifest_ = std::move(manifest);
   manifest_.Set("draft", true);
   for (const std::string& name : manifest_.SceneFiles()) staged_scenes_[name] = output.StagedPath(name);
-  pages_ = pages;
-  for (size_t page = 0; page < pages.size(); ++page) {
+  for (size_t page = 0; page < pages_.size(); ++page) {
     page_files_.push_back(manifest_.AddPageFile(page, "lightmap", "exr"));
   }
-  blocks_.resize(BlockIndex(pages).Count());
 }
 
 void Draft::Update(uint32_t block, const LitBlock& lit) {
@@ -27,14 +37,12 @@ void Draft::Update(uint32_t block, const LitBlock& lit) {
 
 void Draft::Open(float brightest) {
   const std::scoped_lock lock(mutex_);
-  if (intensity_ > 0) return;
-  intensity_ = IntensityFor(brightest);
-  manifest_.Set("intensity", intensity_);
+  if (intensity_ == 0) intensity_ = IntensityFor(brightest);
 }
 
 bool Draft::IsOpen() {
   const std::scoped_lock lock(mutex_);
-  return intensity_ > 0;
+  return intensity_ > 0 && !staged_scenes_.empty();
 }
 
 std::vector<std::string> Draft::Names() {
@@ -47,7 +55,11 @@ std::vector<std::string> Draft::Names() {
 
 Image Draft::ReadLight(const std::string& name) {
   const auto page = static_cast<uint32_t>(std::ranges::find(page_files_, name) - page_files_.begin());
-  Image image(pages_[page].size);
+  const auto finished = [&] {
+    const std::scoped_lock lock(mutex_);
+    return finished_[page];
+  }();
+  Image image = finished ? finished->Load().light : Image(pages_[page].size);
   BlockIndex(pages_).ForEachIn(page, image.rect, [&](uint32_t block) {
     std::unique_lock lock(mutex_);
     const LitBlock lit = blocks_[block];
@@ -67,7 +79,10 @@ void Draft::Read(const std::string& name, const Take& take) {
     // The bake may have swapped it in just now.
     return ReadInChunks(std::filesystem::exists(staged) ? staged : staged.parent_path() / name, take);
   }
-  InChunks(name == kManifestFile ? manifest_.Text() : EncodeHalfExr(ReadLight(name), intensity_), take);
+  if (name != kManifestFile) return InChunks(EncodeHalfExr(ReadLight(name), intensity_), take);
+  Manifest manifest = manifest_;
+  manifest.Set("intensity", intensity_);
+  InChunks(manifest.Text(), take);
 }
 
 }  // namespace bakefarm

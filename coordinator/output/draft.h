@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/atlas/blocks.h"
+#include "common/atlas/finish_window.h"
 #include "common/blob/blob.h"
 #include "coordinator/output/bake_files.h"
 #include "coordinator/output/manifest.h"
@@ -22,10 +23,13 @@ struct LitBlock {
 // reads does the work.
 class Draft final : public BakeFiles {
  public:
+  void Begin(const std::vector<Page>& pages);
   // The manifest's scenes must be staged in `output`.
-  void Begin(Manifest manifest, const OutputFolder& output, const std::vector<Page>& pages);
+  void SetScenes(Manifest manifest, const OutputFolder& output);
+  // A page shows these texels, under any blocks that have light.
+  void SetPage(uint32_t page, const Stored<FinishedTexels>& texels);
   void Update(uint32_t block, const LitBlock& lit);
-  // Lets it be read, once every block has light. `brightest` is the most that any has.
+  // Lets it be read, once it has its scenes. `brightest` is the most that any has.
   void Open(float brightest);
 
   bool IsOpen();
@@ -40,8 +44,9 @@ class Draft final : public BakeFiles {
   std::map<std::string, std::filesystem::path> staged_scenes_;
   std::vector<Page> pages_;
   std::vector<std::string> page_files_;
+  std::vector<std::optional<Stored<FinishedTexels>>> finished_;
   std::vector<LitBlock> blocks_;
-  float intensity_ = 0;  // 0 until it is open. Nothing but the blocks changes after that.
+  float intensity_ = 0;  // 0 until it is open. Nothing but the light changes after that.
 };
 
 }  // namespace bakefarm

@@ -95,6 +95,16 @@ Manifest::Manifest(const Scene& scene, const WorldAtlas& atlas, const ExportedSc
   }
 }
 
+void Manifest::AddTile(Int3 cell, const DBox& bounds, const std::vector<uint32_t>& pages) {
+  const auto list = [](auto v) { return std::array{v.x, v.y, v.z}; };
+  json_["tiles"].push_back(
+      {{"tile", list(cell)}, {"bounds", {list(bounds.low), list(bounds.high)}}, {"pages", pages}});
+}
+
+std::string Manifest::AddTileFile(size_t tile, const std::string& kind, std::string_view extension) {
+  return json_["tiles"][tile][kind] = fmt::format("{}_{}.{}", kind, tile, extension);
+}
+
 void Manifest::SetCamera(const Camera& camera) {
   const auto& [position, forward, up, fov_rad] = camera;
   Set("camera", {{"position", {position.x, position.y, position.z}},

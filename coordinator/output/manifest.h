@@ -32,7 +32,13 @@ class Manifest {
 
   // Returns the name of the file, as in lightmap_0.exr. The kind bc6h_dds gives bc6h_0.dds.
   std::string AddPageFile(size_t page, const std::string& kind, std::string_view extension);
-  void SetOfPage(size_t page, const std::string& key, const nlohmann::ordered_json& value) { json_["pages"][page][key] = value; }
+  void SetOfPage(size_t page, const std::string& key, const nlohmann::ordered_json& value) {
+    json_["pages"][page][key] = value;
+  }
+  nlohmann::ordered_json& PageEntry(size_t page) { return json_["pages"][page]; }
+  void AddTile(Int3 cell, const DBox& bounds, const std::vector<uint32_t>& pages);
+  // Returns the name of the file, as in probes_0.bin.
+  std::string AddTileFile(size_t tile, const std::string& kind, std::string_view extension);
   void SetCamera(const Camera& camera);
   void Set(const std::string& key, const nlohmann::ordered_json& value) { json_[key] = value; }
 

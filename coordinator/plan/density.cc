@@ -37,6 +37,13 @@ double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) 
   return settings.has_max_texels() ? filling : std::max(filling, finest);
 }
 
+size_t RegionsThatFit(double texels_each, const Settings& settings) {
+  const auto memory_bytes =
+      static_cast<double>(settings.has_memory_limit() ? settings.memory_limit() : MachineMemoryBytes());
+  return std::max<size_t>(
+      1, static_cast<size_t>(memory_bytes / (texels_each * kBytesPerTexel + 1e6 * kBytesPerTriangle)));
+}
+
 void CheckFits(const SceneMeasures& measures, double texel_size_m, const Settings& settings) {
   const uint64_t memory_bytes = settings.has_memory_limit() ? settings.memory_limit() : MachineMemoryBytes();
   const double texels = measures.lightmapped_m2 / Square(texel_size_m) / kExpectedFill;

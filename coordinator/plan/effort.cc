@@ -17,6 +17,8 @@ constexpr float kSmallAtlasTexels = 150'000;
 // sky has contact shadows a texel across, which take more rays and a finer filter.
 constexpr float kRaysForBouncedLight = 24;
 constexpr float kRaysForSkyLight = 60;
+// For the few texels of a rebake, whose paths find no cache to end in.
+constexpr float kRaysWithoutCache = 4;
 constexpr float kSkyShareWorthTheNetwork = 0.4F;
 
 float SkyShare(const BlockLight::Summary& light) {
@@ -47,8 +49,9 @@ uint32_t MoreWholePaths(double rays) {
   return paths >= 4 ? paths : 0;
 }
 
-float GoalScale(const BlockLight::Summary& first_goal) {
+float GoalScale(const BlockLight::Summary& first_goal, bool lacks_cache) {
   const float allowance =
+      (lacks_cache ? kRaysWithoutCache : 1) *
       std::max(kLeastAllowance,
                first_goal.texels * std::lerp(kRaysForBouncedLight, kRaysForSkyLight, SkyShare(first_goal)));
   const float rays_per_sample = first_goal.rays / std::max(first_goal.new_samples, 1.0F);

@@ -32,7 +32,7 @@ bool StartsSparse(v1::Quality quality, uint64_t texels);
 uint32_t MoreWholePaths(double rays);
 
 // Scales the goals after the first, so that a noisy scene stays within its allowance of rays.
-float GoalScale(const BlockLight::Summary& first_goal);
+float GoalScale(const BlockLight::Summary& first_goal, bool lacks_cache);
 
 Denoiser ChooseDenoiser(const Settings& settings, const BlockLight::Summary& light);
 

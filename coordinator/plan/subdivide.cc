@@ -28,14 +28,14 @@ void Split(Mesh& mesh, MeshSource& source, DVec3 stretch, double longest_m) {
 
 }  // namespace
 
-void SplitLongEdges(ImportedScene& imported, double longest_m) {
+void SplitLongEdges(ImportedScene& imported, std::span<const uint32_t> meshes, double longest_m) {
   std::vector<DVec3> stretch(imported.meshes.size());
   for (const Instance& instance : imported.scene.instances) {
     const Transform& t = instance.to_world;
     stretch[instance.mesh] = Max(stretch[instance.mesh],
                                  DVec3{Length(t.x), Length(t.y), Length(t.z)} * instance.traits.texel_scale);
   }
-  for (size_t m = 0; m < imported.meshes.size(); ++m) {
+  for (const uint32_t m : meshes) {
     StoredMesh& stored = imported.meshes[m];
     if (Length(stored.bounds.Size().As<double>() * stretch[m]) <= longest_m) continue;
     Mesh mesh = stored.mesh.Load();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <future>
 #include <stop_token>
 
@@ -21,38 +22,46 @@ struct JobControls {
 
 // Gets the results of one bake's tasks: from its checkpoint if they are there, or else from workers.
 // Results are awaited in an order that the bake fixes, so the order of their arrival changes nothing.
+// Any thread may submit and await.
 class Job {
  public:
-  Job(Scheduler& scheduler, Checkpoint& checkpoint, JobControls& controls)
-      : scheduler_(scheduler),
-        checkpoint_(checkpoint),
-        controls_(controls),
-        number_(scheduler.OpenJob(controls.priority)) {}
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
-  ~Job() { scheduler_.CloseJob(number_); }
+  // One of several parts of a job that run at once.
+  struct Part {
+    uint32_t tile = kNone;  // In the world. All of its tasks count as that tile's.
+    double share = 0;       // Of the job's current stage.
+    std::stop_token abandoned;
+  };
+
+  Job(Scheduler& scheduler, std::shared_ptr<Checkpoint> checkpoint, JobControls& controls);
+  Job(const Job& whole, std::shared_ptr<Checkpoint> checkpoint, Part part);
 
   Progress& GetProgress() { return controls_.progress; }
-  void BeginStage(const std::string& name, double end_fraction, size_t tasks) {
-    controls_.progress.BeginStage(name, end_fraction, tasks);
-  }
+  Checkpoint& GetCheckpoint() { return *checkpoint_; }
+  SchedulerCounts Counts() const { return scheduler_.Counts(); }
+  void BeginStage(const std::string& name, double end_fraction, size_t tasks);
 
   // These throw Cancelled once a stop is requested, and the error of a task or of the checkpoint.
   Ticket Submit(TaskRequest request);
   Blob Await(Ticket& ticket) const;
-
   template <typename T>
   T Await(Ticket& ticket) const {
     return Decode<T>(Await(ticket));
+  }
+  template <typename T>
+  T Run(TaskRequest request) {
+    Ticket ticket = Submit(std::move(request));
+    return Await<T>(ticket);
   }
 
  private:
   void ThrowIfOver() const;
 
   Scheduler& scheduler_;
-  Checkpoint& checkpoint_;
+  std::shared_ptr<Checkpoint> checkpoint_;
   JobControls& controls_;
-  JobNumber number_;
+  std::shared_ptr<const JobNumber> number_;  // Its last copy closes the job.
+  std::optional<Part> part_;
+  double part_done_ = 0;
 };
 
 }  // namespace bakefarm

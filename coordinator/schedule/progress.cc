@@ -30,11 +30,19 @@ void Progress::BeginStage(const std::string& name, double end_fraction, size_t s
   now_.add_stages()->set_name(name);
   now_.set_fraction(end_fraction_);
   end_fraction_ = std::max(end_fraction, end_fraction_);
-  step_ = (end_fraction_ - now_.fraction()) / static_cast<double>(std::max<size_t>(steps, 1));
+  stage_fraction_ = end_fraction_ - now_.fraction();
+  step_ = steps == 0 ? 0 : stage_fraction_ / static_cast<double>(steps);
   for (v1::Progress::Tile& tile : *now_.mutable_tiles()) {
     tile.set_tasks(tile.tasks() - tile.tasks_done());
     tile.set_tasks_done(0);
   }
+}
+
+void Progress::Advance(double share, bool reused) {
+  const std::scoped_lock lock(mutex_);
+  const double step = std::min(share * stage_fraction_, end_fraction_ - now_.fraction());
+  now_.set_fraction(now_.fraction() + step);
+  if (reused) reused_fraction_ += step;
 }
 
 void Progress::BeginTask(uint32_t tile) {

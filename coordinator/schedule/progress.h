@@ -19,6 +19,8 @@ class Progress {
   void SetTiles(std::span<const Int3> cells);
   // The stage takes the bake to `end_fraction`, in `steps` equal steps.
   void BeginStage(const std::string& name, double end_fraction, size_t steps);
+  // For a stage with no steps. `share` is of the whole stage.
+  void Advance(double share, bool reused = false);
   // `tile` may be none.
   void BeginTask(uint32_t tile);
   void EndTask(uint32_t tile, bool reused, uint64_t rays);
@@ -35,6 +37,7 @@ class Progress {
   v1::Progress now_;
   v1::Report report_;
   double end_fraction_ = 0;
+  double stage_fraction_ = 0;
   double step_ = 0;
   double reused_fraction_ = 0;
   Time updated_;

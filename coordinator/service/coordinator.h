@@ -51,7 +51,7 @@ class Coordinator {
   WorkerService workers_;
   JobService jobs_;
   RpcServer rpc_;
-  Site site_;
+  WebSite site_;
   HttpServer http_;
 };
 

@@ -1,84 +1,117 @@
 #include "coordinator/stages/export_stage.h"
 
+#include <deque>
+
+#include "common/blob/file_digest.h"
 #include "coordinator/layers/layer_export.h"
-#include "coordinator/output/tone_map.h"
 #include "coordinator/stages/page_files.h"
-#include "coordinator/stages/result_checks.h"
 
 namespace bakefarm {
 namespace {
 
-constexpr Int2 kPictureSize{960, 540};
-constexpr int kStripRows = 30;
-static_assert(kPictureSize.y % kStripRows == 0);
+constexpr size_t kLeastPagesAtOnce = 3;
+constexpr uint64_t kMostBytesAtOnce = uint64_t{256} << 20U;
 
-float Brightest(const std::vector<FinishedTexels>& pages) {
-  float peak = 0;
-  for (const FinishedTexels& page : pages) {
-    for (const Rgb texel : page.light.cells) peak = std::max(peak, MaxComponent(texel));
-  }
-  return peak;
+// A new intensity changes every page, so the old one stays while it suits.
+float ChooseIntensity(const BakeState& state) {
+  const float brightest = state.Brightest();
+  const bool suits = state.intensity > 0 && IntensityFor(brightest / state.intensity) == 1;
+  return suits ? state.intensity : IntensityFor(brightest);
 }
+
+class PageExporter {
+ public:
+  PageExporter(const BakeContext& bake, BakeState& state, Manifest& manifest, OutputFolder& output)
+      : bake_(bake), state_(state), manifest_(manifest), output_(output) {
+    *file_settings_.mutable_outputs() = bake.settings.outputs();
+    *file_settings_.mutable_format() = bake.settings.format();
+    file_settings_.set_mips(bake.settings.mips());
+  }
+
+  void Run() && {
+    const size_t at_once = kLeastPagesAtOnce + bake_.job.Counts().threads;
+    for (size_t page = 0; page < state_.pages.size(); ++page) {
+      if (!KeepFiles(page)) Start(page);
+      while (started_.size() > at_once || (started_.size() > 1 && bytes_started_ > kMostBytesAtOnce))
+        FinishFirst();
+    }
+    while (!started_.empty()) FinishFirst();
+  }
+
+ private:
+  struct Started {
+    size_t page;
+    std::vector<LayerFiles> layers;
+    std::vector<PageFile> files;
+  };
+
+  bool KeepFiles(size_t number) {
+    PageState& page = state_.pages[number];
+    const Digest source = DigestOf(fmt::format("{} {} {} {}", page.texels.Id(), number, state_.intensity,
+                                               file_settings_.SerializeAsString()));
+    if (std::exchange(page.files_source, source) != source ||
+        !std::ranges::all_of(
+            page.files, [&](const WrittenFile& file) { return output_.Keep(file.name, file.content); })) {
+      return false;
+    }
+    manifest_.PageEntry(number) = nlohmann::ordered_json::parse(page.entry);
+    return true;
+  }
+
+  void Start(size_t page) {
+    FinishedTexels texels = state_.pages[page].texels.Load();
+    Started& started =
+        started_.emplace_back(page, StartLayerFiles(bake_.job, bake_.layers, texels, state_.intensity));
+    started.files = StartPageFiles(bake_.job, Encode(texels), bake_.settings, state_.intensity);
+    bytes_started_ += state_.pages[page].texels.Encoded().Size();
+  }
+
+  void FinishFirst() {
+    auto [number, layers, files] = std::move(started_.front());
+    started_.pop_front();
+    StagePageFiles(bake_.job, number, std::move(files), manifest_, output_);
+    StageLayerFiles(bake_.job, number, std::move(layers), manifest_, output_);
+    PageState& page = state_.pages[number];
+    bytes_started_ -= page.texels.Encoded().Size();
+    page.entry = manifest_.PageEntry(number).dump();
+    page.files.clear();
+    for (const nlohmann::ordered_json& value : manifest_.PageEntry(number).flatten()) {
+      if (value.is_string()) page.files.push_back({value, DigestOfFile(output_.StagedPath(value))});
+    }
+  }
+
+  const BakeContext& bake_;
+  BakeState& state_;
+  Manifest& manifest_;
+  OutputFolder& output_;
+  Settings file_settings_;
+  std::deque<Started> started_;
+  uint64_t bytes_started_ = 0;
+};
 
 }  // namespace
 
-Exporter::Exporter(Job& job, const SharedScene& scene, const std::optional<Camera>& camera)
-    : job_(job), camera_(camera) {
-  if (camera) return;
-  TaskRequest request;
-  scene.Describe(request, *request.task.mutable_viewpoint()->mutable_scene());
-  request.Expect<Camera>(
-      [](const Camera& found) { return IsFinite(found.position) && IsFinite(found.forward + found.up); });
-  viewpoint_ = job.Submit(std::move(request));
+void ExportPages(const BakeContext& bake, BakeState& state, Manifest& manifest, OutputFolder& output) {
+  state.intensity = ChooseIntensity(state);
+  manifest.Set("intensity", state.intensity);
+  PageExporter(bake, state, manifest, output).Run();
+  DescribeLayers(bake.layers, bake.world.scene, manifest);
 }
 
-std::vector<Ticket> Exporter::StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages) {
-  const Blob camera = Encode(camera_ ? *camera_ : camera_.emplace(job_.Await<Camera>(viewpoint_)));
-  std::vector<Ticket> strips;
-  for (int row = 0; row < kPictureSize.y; row += kStripRows) {
-    TaskRequest request;
-    pb::PreviewTask& task = mapped.Describe(request, request.task.mutable_preview());
-    for (const Blob& page : pages) task.add_pages(request.Share(page));
-    task.set_camera(request.Attach(camera));
-    task.set_width_pixels(kPictureSize.x);
-    task.set_height_pixels(kPictureSize.y);
-    task.set_first_row(row);
-    task.set_row_count(kStripRows);
-    request.Expect<Image>([row](const Image& strip) {
-      return Covers(strip, {{0, row}, {kPictureSize.x, row + kStripRows}}) && AllFinite(strip.cells);
-    });
-    strips.push_back(job_.Submit(std::move(request)));
+void ExportTiles(const BakeContext& bake, const BakeState& state, Manifest& manifest, OutputFolder& output) {
+  std::vector<std::vector<uint32_t>> pages(state.tiles.size());
+  for (uint32_t page = 0; page < state.atlas.pages.size(); ++page)
+    pages[state.atlas.pages[page].tile].push_back(page);
+  for (uint32_t tile = 0; tile < state.tiles.size(); ++tile) {
+    manifest.AddTile(state.tiles[tile], bake.regions.TileBounds()[tile], pages[tile]);
+    for (const TileFile& file : state.tile_outputs[tile].files) {
+      ExportBlob(manifest.AddTileFile(tile, file.kind, file.extension), file.bytes, output);
+    }
   }
-  return strips;
 }
 
-void Exporter::Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings,
-                   const LayerPlan& plan, Manifest& manifest, OutputFolder& output) {
-  job_.BeginStage(
-      "export", 1,
-      (PageFileCount(settings) + LayerTaskCount(plan)) * pages.size() + kPictureSize.y / kStripRows);
-  const float intensity = IntensityFor(Brightest(pages));
-  manifest.Set("intensity", intensity);
-  std::vector<Blob> light;
-  std::vector<std::vector<PageFile>> files;
-  std::vector<std::vector<LayerFiles>> layers;
-  for (FinishedTexels& page : pages) {
-    layers.push_back(StartLayerFiles(job_, plan, page, intensity));
-    const FinishedTexels texels = std::move(page);
-    light.push_back(Encode(texels.light));
-    files.push_back(StartPageFiles(job_, Encode(texels), settings, intensity));
-  }
-  std::vector<Ticket> strips = StartPreview(mapped, light);
-
-  for (size_t page = 0; page < files.size(); ++page) {
-    StagePageFiles(job_, page, std::move(files[page]), manifest, output);
-    StageLayerFiles(job_, page, std::move(layers[page]), manifest, output);
-  }
-  Image picture(kPictureSize);
-  for (Ticket& strip : strips) picture.Paste(job_.Await<Image>(strip));
-  output.Stage(kPreviewFile, EncodePng(ToneMap(picture)));
-  manifest.Set("preview", kPreviewFile);
-  if (camera_) manifest.SetCamera(*camera_);
+void ExportBlob(const std::string& name, const StoredBlob& bytes, OutputFolder& output) {
+  if (!output.Keep(name, bytes.Id())) output.Stage(name, bytes.Load().Bytes());
 }
 
 }  // namespace bakefarm

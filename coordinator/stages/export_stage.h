@@ -1,29 +1,15 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "coordinator/output/manifest.h"
 #include "coordinator/output/output_folder.h"
-#include "coordinator/stages/finishing_stage.h"
+#include "coordinator/stages/bake_context.h"
+#include "coordinator/stages/bake_state.h"
 
 namespace bakefarm {
 
-// Has the workers encode the pages and render the preview, and stages the files.
-class Exporter {
- public:
-  // Starts to look for a viewpoint, unless the scene has a camera.
-  Exporter(Job& job, const SharedScene& scene, const std::optional<Camera>& camera);
-
-  void Run(const MappedScene& mapped, std::vector<FinishedTexels> pages, const Settings& settings,
-           const LayerPlan& plan, Manifest& manifest, OutputFolder& output);
-
- private:
-  std::vector<Ticket> StartPreview(const MappedScene& mapped, const std::vector<Blob>& pages);
-
-  Job& job_;
-  std::optional<Camera> camera_;
-  Ticket viewpoint_;
-};
+// These stage files, and name them in the manifest. A page that is as it was keeps the files that it has.
+void ExportPages(const BakeContext& bake, BakeState& state, Manifest& manifest, OutputFolder& output);
+void ExportTiles(const BakeContext& bake, const BakeState& state, Manifest& manifest, OutputFolder& output);
+void ExportBlob(const std::string& name, const StoredBlob& bytes, OutputFolder& output);
 
 }  // namespace bakefarm

@@ -3,7 +3,6 @@
 #include "common/atlas/blocks.h"
 #include "coordinator/layers/layer_checks.h"
 #include "coordinator/stages/result_checks.h"
-#include "coordinator/stages/stitching_stage.h"
 
 namespace bakefarm {
 namespace {
@@ -59,22 +58,16 @@ FinishWindow CutWindow(const Atlas& atlas, const BlockIndex& index, const LitAtl
 
 }  // namespace
 
-std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, LitAtlas lit) {
-  const std::vector<Block> windows = WindowsOf(mapped.atlas);
-  job.BeginStage("denoise", 0.98, windows.size() + mapped.scene.TileCount());
-  std::vector<Ticket> seams;
-  for (uint32_t tile = 0; tile < mapped.scene.TileCount(); ++tile) {
-    TaskRequest request{.tile = tile};
-    mapped.Describe(request, request.task.mutable_seam()).set_tile(tile);
-    request.Expect<std::vector<SeamPoint>>([pages = mapped.atlas.pages.size()](const auto& points) {
-      return std::ranges::all_of(points, [&](const SeamPoint& point) {
-        return std::max(point.sides[0].page, point.sides[1].page) < pages &&
-               std::isfinite(Length(point.sides[0].at + point.sides[1].at) + point.length_texels);
-      });
-    });
-    seams.push_back(job.Submit(std::move(request)));
-  }
+std::vector<FinishedTexels> DenoisePages(Job& job, const MappedScene& mapped, LitAtlas lit,
+                                         const std::vector<bool>& wanted) {
   const BlockIndex index(mapped.atlas.pages);
+  std::vector<Block> windows = WindowsOf(mapped.atlas);
+  std::erase_if(windows, [&](const Block& window) {
+    bool any = false;
+    index.ForEachIn(window.page, window.rect, [&](uint32_t block) { any = any || wanted[block]; });
+    return !any;
+  });
+  job.BeginStage("denoise", 0.98, windows.size());
   std::vector<Ticket> finished;
   for (const Block& window : windows) {
     TaskRequest request{.tile = mapped.atlas.pages[window.page].tile};
@@ -95,11 +88,6 @@ std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, Lit
   for (size_t i = 0; i < windows.size(); ++i) {
     pages[windows[i].page].Paste(job.Await<FinishedTexels>(finished[i]));
   }
-
-  std::vector<SeamPoint> points;
-  for (Ticket& ticket : seams)
-    std::ranges::copy(job.Await<std::vector<SeamPoint>>(ticket), std::back_inserter(points));
-  StitchPages(job, lit.plan, points, pages);
   return pages;
 }
 

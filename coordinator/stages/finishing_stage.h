@@ -7,7 +7,8 @@
 
 namespace bakefarm {
 
-// Denoises and mends the pages in fixed, overlapping windows, then stitches their seams.
-std::vector<FinishedTexels> FinishPages(Job& job, const MappedScene& mapped, LitAtlas lit);
+// Denoises and mends the pages in fixed, overlapping windows: those that hold a wanted block.
+std::vector<FinishedTexels> DenoisePages(Job& job, const MappedScene& mapped, LitAtlas lit,
+                                         const std::vector<bool>& wanted);
 
 }  // namespace bakefarm

@@ -15,84 +15,93 @@ namespace {
 
 constexpr double kLayoutShare = 0.03;  // Of a bake's time.
 constexpr size_t kBurialTaskTexels = 100'000;
+constexpr size_t kBatchTriangles = 400'000;
 constexpr size_t kMeshesNamedInANote = 3;
 constexpr int kMostBudgetTries = 12;
 
-struct LayoutResult {
-  Atlas atlas;
-  uint64_t charts = 0;  // Counting each shared one once.
-  uint64_t buried_charts = 0;
-  std::vector<std::string> notes;  // On the meshes' own lightmap UVs.
-};
+Ticket StartSheets(Job& job, const Settings& settings, const StoredLayout& layout) {
+  const Blob charts = layout.charts.Encoded().Load();
+  TaskRequest request;
+  pb::SheetTask& task = *request.task.mutable_sheet();
+  task.set_charts(request.Attach(charts));
+  task.set_buried(request.Attach(Encode(layout.buried)));
+  task.set_page_size_texels(settings.page_size());
+  task.set_padding_texels(settings.padding());
+  *task.mutable_rules() = PackingFor(settings);
+  request.Expect<MeshLayout>([count = Decode<Charts>(charts).triangles.size()](const MeshLayout& packed) {
+    return IsSound(packed, count);
+  });
+  return job.Submit(std::move(request));
+}
 
-// One variant on its way from mesh to sheets. Each step starts for all variants before any is awaited.
+void SetSheets(StoredLayout& stored, const MeshLayout& layout) {
+  stored.layout = Stored(layout);
+  stored.sheet_sizes = layout.sheet_sizes;
+  stored.buried.resize(layout.sheet_of_chart.size());
+}
+
+// One variant on its way from mesh to sheets.
 struct Work {
   Variant variant;
   uint32_t mesh = 0;
-  std::optional<MeshLayout> layout;
+  StoredLayout layout;
   std::vector<std::vector<uint32_t>> pieces;
-  Blob charts;
   std::vector<Ticket> tickets;  // Of the current step.
+
+  bool HasSheets() const { return !layout.sheet_sizes.empty(); }
 };
 
 class LayoutPlanner {
  public:
-  LayoutPlanner(Job& job, const ImportedScene& imported, const SharedScene& shared, const Settings& settings,
-                double texel_size_m)
-      : job_(job),
-        imported_(imported),
-        scene_(imported.scene),
-        shared_(shared),
-        settings_(settings),
-        texel_size_m_(texel_size_m) {
-    std::vector<uint32_t> all(scene_.instances.size());
-    std::iota(all.begin(), all.end(), 0U);
-    for (Variant& variant : GroupByScale(imported, all)) {
-      const uint32_t mesh = scene_.instances[variant.instances[0]].mesh;
+  LayoutPlanner(const BakeContext& bake, std::span<const uint32_t> instances, double texel_size_m)
+      : bake_(bake), job_(bake.job), texel_size_m_(texel_size_m) {
+    for (Variant& variant : GroupByScale(bake.world, instances)) {
+      const uint32_t mesh = bake.world.scene.instances[variant.instances[0]].mesh;
       work_.push_back({.variant = std::move(variant), .mesh = mesh});
     }
   }
 
-  LayoutResult Run() && {
+  std::vector<std::string> AddTo(WorldAtlas& atlas) && {
     job_.BeginStage("unwrap", kLayoutShare * 0.7, 2 * work_.size());
-    for (Work& work : work_) JudgeAuthoredUvs(work);
-    for (Work& work : work_) Unwrap(work);
-    for (Work& work : work_) FindBuried(work);
-    job_.BeginStage("pack", kLayoutShare, 2 * work_.size());
-    for (Work& work : work_) PackSheets(work);
-
-    Atlas& atlas = result_.atlas;
-    atlas.texel_size_m = static_cast<float>(texel_size_m_);
-    atlas.instances.resize(scene_.instances.size());
+    InBatches({&LayoutPlanner::JudgeAuthoredUvs, &LayoutPlanner::Unwrap, &LayoutPlanner::JoinPieces});
+    FindBuried();
+    job_.BeginStage("pack", kLayoutShare, work_.size());
+    InBatches({&LayoutPlanner::PackSheets, &LayoutPlanner::TakeSheets});
     for (Work& work : work_) {
-      for (const uint32_t instance : work.variant.instances) {
+      for (const uint32_t instance : work.variant.instances)
         atlas.instances[instance].layout = atlas.layouts.size();
-      }
-      atlas.layouts.push_back(TakeLayout(work));
-      result_.charts += atlas.layouts.back().sheet_of_chart.size();
+      atlas.layouts.push_back(std::move(work.layout));
     }
-    PackPages();
-    WriteNotes();
-    return std::move(result_);
+    return Notes();
   }
 
  private:
-  size_t TriangleCount(const Work& work) const { return imported_.meshes[work.mesh].triangles; }
+  // Each step starts for a whole batch before any of it is awaited. Only one batch is in memory.
+  void InBatches(std::initializer_list<void (LayoutPlanner::*)(Work&)> steps) {
+    for (size_t begin = 0, end = 0; begin < work_.size(); begin = end) {
+      for (size_t triangles = 0; end < work_.size() && triangles < kBatchTriangles; ++end) {
+        triangles += TriangleCount(work_[end]);
+      }
+      for (const auto step : steps) {
+        for (size_t i = begin; i < end; ++i) (this->*step)(work_[i]);
+      }
+    }
+  }
+
+  size_t TriangleCount(const Work& work) const { return bake_.world.meshes[work.mesh].triangles; }
   Mesh MeshOf(const Work& work) const {
-    return InTexels(imported_.meshes[work.mesh].mesh.Load(), scene_.instances[work.variant.instances[0]],
-                    texel_size_m_);
+    return InTexels(bake_.world.meshes[work.mesh].mesh.Load(),
+                    bake_.world.scene.instances[work.variant.instances[0]], texel_size_m_);
   }
 
   void JudgeAuthoredUvs(Work& work) {
-    if (settings_.lightmap_uvs() == v1::UVS_UNWRAP || !imported_.meshes[work.mesh].has_authored_uvs) {
-      return;
-    }
+    const Settings& settings = bake_.settings;
+    if (settings.lightmap_uvs() == v1::UVS_UNWRAP || !bake_.world.meshes[work.mesh].has_authored_uvs) return;
     TaskRequest request;
     pb::AuthoredUvTask& task = *request.task.mutable_authored_uv();
     task.set_mesh(request.Attach(Encode(MeshOf(work))));
-    task.set_page_size_texels(settings_.page_size());
-    task.set_keep_unsound(settings_.lightmap_uvs() == v1::UVS_KEEP);
-    *task.mutable_rules() = PackingFor(settings_);
+    task.set_page_size_texels(settings.page_size());
+    task.set_keep_unsound(settings.lightmap_uvs() == v1::UVS_KEEP);
     request.Expect<AuthoredLayout>([count = TriangleCount(work)](const AuthoredLayout& authored) {
       return !authored.fault.empty() || IsSound(authored.layout, count);
     });
@@ -101,18 +110,18 @@ class LayoutPlanner {
 
   void Unwrap(Work& work) {
     for (Ticket& ticket : std::exchange(work.tickets, {})) {
-      auto authored = job_.Await<AuthoredLayout>(ticket);
+      const auto authored = job_.Await<AuthoredLayout>(ticket);
       meshes_by_fault_[authored.fault].insert(work.mesh);
-      if (authored.fault.empty()) work.layout = std::move(authored.layout);
+      if (authored.fault.empty()) SetSheets(work.layout, authored.layout);
     }
-    if (work.layout) return;
+    if (work.HasSheets()) return;
     const Mesh mesh = MeshOf(work);
     work.pieces = SplitForUnwrapping(mesh);
     for (const std::vector<uint32_t>& piece : work.pieces) {
       TaskRequest request;
       pb::UnwrapTask& task = *request.task.mutable_unwrap();
       task.set_mesh(request.Attach(Encode(Submesh(mesh, piece))));
-      task.set_max_chart_texels(LargestChartFor(settings_));
+      task.set_max_chart_texels(LargestChartFor(bake_.settings));
       request.Expect<Charts>([count = piece.size()](const Charts& charts) {
         return AreSound(charts.triangles, count, charts.sizes.size());
       });
@@ -120,141 +129,174 @@ class LayoutPlanner {
     }
   }
 
-  Charts JoinPieces(Work& work) {
+  void JoinPieces(Work& work) {
+    if (work.HasSheets()) return;
     Charts all{.triangles = std::vector<ChartTriangle>(TriangleCount(work))};
     std::vector<Ticket> tickets = std::exchange(work.tickets, {});
+    const std::vector<std::vector<uint32_t>> pieces = std::exchange(work.pieces, {});
     for (size_t p = 0; p < tickets.size(); ++p) {
       auto piece = job_.Await<Charts>(tickets[p]);
       for (size_t t = 0; t < piece.triangles.size(); ++t) {
         if (piece.triangles[t].chart != kNone) piece.triangles[t].chart += all.sizes.size();
-        all.triangles[work.pieces[p][t]] = piece.triangles[t];
+        all.triangles[pieces[p][t]] = piece.triangles[t];
       }
       all.sizes.insert(all.sizes.end(), piece.sizes.begin(), piece.sizes.end());
     }
-    return all;
+    work.layout.charts = Stored(all);
+    work.layout.buried.assign(all.sizes.size(), 1);  // Until some instance shows it.
   }
 
-  void FindBuried(Work& work) {
-    if (work.layout) return;
-    const Charts charts = JoinPieces(work);
-    work.charts = Encode(charts);
-    for (uint32_t begin = 0, end = 0; begin < charts.sizes.size(); begin = end) {
-      for (size_t texels = 0; end < charts.sizes.size() && texels < kBurialTaskTexels; ++end) {
-        texels += static_cast<size_t>(charts.sizes[end].x) * charts.sizes[end].y;
+  void FindBuried() {
+    std::map<size_t, std::map<Work*, std::vector<uint32_t>>> by_region;
+    for (Work& work : work_) {
+      if (work.HasSheets()) continue;
+      for (const uint32_t instance : work.variant.instances) {
+        by_region[bake_.regions.RegionOf(instance)][&work].push_back(instance);
       }
-      TaskRequest request;
-      pb::BurialTask& task = *request.task.mutable_burial();
-      shared_.Describe(request, *task.mutable_scene());
-      task.set_charts(request.Share(work.charts));
-      task.mutable_instances()->Assign(work.variant.instances.begin(), work.variant.instances.end());
-      task.set_begin_chart(begin);
-      task.set_end_chart(end);
-      request.Expect<std::vector<uint8_t>>(
-          [count = end - begin](const auto& buried) { return buried.size() == count; });
-      work.tickets.push_back(job_.Submit(std::move(request)));
+    }
+    for (auto& [number, variants] : by_region) {
+      std::erase_if(variants, [](const auto& variant) {
+        return std::ranges::count(variant.first->layout.buried, 1) == 0;
+      });
+      std::vector<uint32_t> all;
+      for (const auto& [work, instances] : variants)
+        all.insert(all.end(), instances.begin(), instances.end());
+      if (all.empty()) continue;
+      const std::shared_ptr<const Region> region = bake_.regions.Touching(all);
+      for (const auto& [work, instances] : variants) {
+        work->tickets = StartBurial(job_, *region, work->layout.charts.Encoded().Load(), instances);
+      }
+      for (const auto& [work, instances] : variants) {
+        std::vector<uint8_t>& buried = work->layout.buried;
+        std::ranges::transform(buried, AwaitBurial(job_, std::exchange(work->tickets, {})), buried.begin(),
+                               std::bit_and());
+      }
     }
   }
 
   void PackSheets(Work& work) {
-    if (work.layout) return;
-    std::vector<uint8_t> buried;
-    for (Ticket& ticket : std::exchange(work.tickets, {})) {
-      std::ranges::copy(job_.Await<std::vector<uint8_t>>(ticket), std::back_inserter(buried));
-    }
-    result_.buried_charts += std::ranges::count(buried, 1);
-    TaskRequest request;
-    pb::SheetTask& task = *request.task.mutable_sheet();
-    task.set_charts(request.Attach(std::exchange(work.charts, {})));
-    task.set_buried(request.Attach(Encode(buried)));
-    task.set_page_size_texels(settings_.page_size());
-    task.set_padding_texels(settings_.padding());
-    *task.mutable_rules() = PackingFor(settings_);
-    request.Expect<MeshLayout>(
-        [count = TriangleCount(work)](const MeshLayout& layout) { return IsSound(layout, count); });
-    work.tickets.push_back(job_.Submit(std::move(request)));
+    if (!work.HasSheets()) work.tickets.push_back(StartSheets(job_, bake_.settings, work.layout));
   }
 
-  MeshLayout TakeLayout(Work& work) {
-    if (work.layout) return std::move(*work.layout);
-    return job_.Await<MeshLayout>(work.tickets[0]);
+  void TakeSheets(Work& work) {
+    for (Ticket& ticket : std::exchange(work.tickets, {}))
+      SetSheets(work.layout, job_.Await<MeshLayout>(ticket));
   }
 
-  // Instances are in order of tile, so each tile's placements follow the last one's.
-  void PackPages() {
-    Atlas& atlas = result_.atlas;
-    std::vector<std::vector<Int2>> sheets(scene_.tiles.size());
-    uint32_t placements = 0;
-    for (size_t i = 0; i < scene_.instances.size(); ++i) {
-      if (atlas.instances[i].layout == kNone) continue;
-      const std::vector<Int2>& sizes = atlas.layouts[atlas.instances[i].layout].sheet_sizes;
-      std::ranges::copy(sizes, std::back_inserter(sheets[scene_.instances[i].tile]));
-      atlas.instances[i].first_placement = std::exchange(placements, placements + sizes.size());
-    }
-    std::vector<Ticket> tickets;
-    for (const std::vector<Int2>& sizes : sheets) {
-      TaskRequest request;
-      request.task.mutable_page()->set_sheet_sizes(request.Attach(Encode(sizes)));
-      request.task.mutable_page()->set_page_size_texels(settings_.page_size());
-      *request.task.mutable_page()->mutable_rules() = PackingFor(settings_);
-      request.Expect<Packing>([count = sizes.size()](const Packing& packing) {
-        return packing.placements.size() == count &&
-               std::ranges::all_of(packing.placements, [&](const Placement& placement) {
-                 return placement.page < packing.page_sizes.size();
-               });
-      });
-      tickets.push_back(job_.Submit(std::move(request)));
-    }
-    for (uint32_t tile = 0; tile < tickets.size(); ++tile) {
-      const auto packing = job_.Await<Packing>(tickets[tile]);
-      const uint32_t first_page = atlas.pages.size();
-      for (const Placement& placement : packing.placements) {
-        atlas.placements.push_back({first_page + placement.page, placement.offset});
-      }
-      for (const Int2 size : packing.page_sizes) atlas.pages.push_back({size, tile});
-    }
-  }
-
-  void WriteNotes() {
+  std::vector<std::string> Notes() const {
+    std::vector<std::string> notes;
     for (const auto& [fault, meshes] : meshes_by_fault_) {
       std::string names;
       size_t named = 0;
       for (auto mesh = meshes.begin(); mesh != meshes.end() && named < kMeshesNamedInANote; ++mesh) {
-        names += fmt::format("{}\"{}\"", named++ > 0 ? ", " : "", imported_.meshes[*mesh].name);
+        names += fmt::format("{}\"{}\"", named++ > 0 ? ", " : "", bake_.world.meshes[*mesh].name);
       }
       if (meshes.size() > named) names += fmt::format(" and {} more", meshes.size() - named);
-      result_.notes.push_back(fault.empty()
-                                  ? fmt::format("Kept the TEXCOORD_1 of {}.", names)
-                                  : fmt::format("Unwrapped {}, whose own TEXCOORD_1 UVs {}.", names, fault));
+      notes.push_back(fault.empty()
+                          ? fmt::format("Kept the TEXCOORD_1 of {}.", names)
+                          : fmt::format("Unwrapped {}, whose own TEXCOORD_1 UVs {}.", names, fault));
     }
+    return notes;
   }
 
+  const BakeContext& bake_;
   Job& job_;
-  const ImportedScene& imported_;
-  const Scene& scene_;
-  const SharedScene& shared_;
-  const Settings& settings_;
   double texel_size_m_;
   std::vector<Work> work_;
   std::map<std::string, std::set<uint32_t>> meshes_by_fault_;
-  LayoutResult result_;
 };
+
+// Instances are in order of tile, so each tile's placements follow the last one's.
+void PackPages(const BakeContext& bake, WorldAtlas& atlas) {
+  const Scene& scene = bake.world.scene;
+  std::vector<std::vector<Int2>> sheets(scene.tiles.size());
+  uint32_t placements = 0;
+  for (size_t i = 0; i < scene.instances.size(); ++i) {
+    if (atlas.instances[i].layout == kNone) continue;
+    const std::vector<Int2>& sizes = atlas.layouts[atlas.instances[i].layout].sheet_sizes;
+    std::ranges::copy(sizes, std::back_inserter(sheets[scene.instances[i].tile]));
+    atlas.instances[i].first_placement = std::exchange(placements, placements + sizes.size());
+  }
+  std::vector<Ticket> tickets;
+  tickets.reserve(sheets.size());
+  for (const std::vector<Int2>& sizes : sheets)
+    tickets.push_back(StartPaging(bake.job, bake.settings, sizes));
+  for (uint32_t tile = 0; tile < tickets.size(); ++tile) {
+    const auto packing = bake.job.Await<Packing>(tickets[tile]);
+    const uint32_t first_page = atlas.pages.size();
+    for (const Placement& placement : packing.placements) {
+      atlas.placements.push_back({first_page + placement.page, placement.offset});
+    }
+    for (const Int2 size : packing.page_sizes) atlas.pages.push_back({size, tile});
+  }
+}
 
 }  // namespace
 
-Atlas LayOut(Job& job, const ImportedScene& imported, const SharedScene& shared, const Settings& settings,
-             double texel_size_m, v1::Report& report) {
-  for (int tries = 1;; ++tries) {
-    LayoutResult result = LayoutPlanner(job, imported, shared, settings, texel_size_m).Run();
-    const uint64_t texels = result.atlas.TexelCount();
-    if (!settings.has_max_texels() || texels <= settings.max_texels()) {
-      report.set_charts(result.charts);
-      report.set_buried_charts(result.buried_charts);
-      report.set_pages(result.atlas.pages.size());
-      report.set_texels(texels);
-      report.set_texel_size_m(texel_size_m);
-      for (const std::string& note : result.notes) report.add_notes(note);
-      return std::move(result.atlas);
+std::vector<std::string> AddLayouts(const BakeContext& bake, std::span<const uint32_t> instances,
+                                    WorldAtlas& atlas) {
+  return LayoutPlanner(bake, instances, atlas.texel_size_m).AddTo(atlas);
+}
+
+std::vector<Ticket> StartBurial(Job& job, const Region& region, const Blob& charts,
+                                std::span<const uint32_t> instances) {
+  const std::vector<Int2> sizes = Decode<Charts>(charts).sizes;
+  std::vector<Ticket> tickets;
+  for (uint32_t begin = 0, end = 0; begin < sizes.size(); begin = end) {
+    for (size_t texels = 0; end < sizes.size() && texels < kBurialTaskTexels; ++end) {
+      texels += static_cast<size_t>(sizes[end].x) * sizes[end].y;
     }
+    TaskRequest request;
+    pb::BurialTask& task = *request.task.mutable_burial();
+    region.scene.Describe(request, *task.mutable_scene());
+    task.set_charts(end - begin == sizes.size() ? request.Attach(charts) : request.Share(charts));
+    for (const uint32_t instance : instances) task.add_instances(region.local.at(instance));
+    task.set_begin_chart(begin);
+    task.set_end_chart(end);
+    request.Expect<std::vector<uint8_t>>(
+        [count = end - begin](const auto& buried) { return buried.size() == count; });
+    tickets.push_back(job.Submit(std::move(request)));
+  }
+  return tickets;
+}
+
+std::vector<uint8_t> AwaitBurial(Job& job, std::vector<Ticket> tickets) {
+  std::vector<uint8_t> buried;
+  for (Ticket& ticket : tickets)
+    std::ranges::copy(job.Await<std::vector<uint8_t>>(ticket), std::back_inserter(buried));
+  return buried;
+}
+
+void PackAgain(Job& job, const Settings& settings, StoredLayout& layout) {
+  Ticket ticket = StartSheets(job, settings, layout);
+  SetSheets(layout, job.Await<MeshLayout>(ticket));
+}
+
+Ticket StartPaging(Job& job, const Settings& settings, const std::vector<Int2>& sheet_sizes) {
+  TaskRequest request;
+  request.task.mutable_page()->set_sheet_sizes(request.Attach(Encode(sheet_sizes)));
+  request.task.mutable_page()->set_page_size_texels(settings.page_size());
+  *request.task.mutable_page()->mutable_rules() = PackingFor(settings);
+  request.Expect<Packing>([count = sheet_sizes.size()](const Packing& packing) {
+    return packing.placements.size() == count &&
+           std::ranges::all_of(packing.placements, [&](const Placement& placement) {
+             return placement.page < packing.page_sizes.size();
+           });
+  });
+  return job.Submit(std::move(request));
+}
+
+WorldAtlas LayOut(const BakeContext& bake, double texel_size_m, std::vector<std::string>& notes) {
+  const Settings& settings = bake.settings;
+  std::vector<uint32_t> all(bake.world.scene.instances.size());
+  std::iota(all.begin(), all.end(), 0U);
+  for (int tries = 1;; ++tries) {
+    WorldAtlas atlas{.texel_size_m = static_cast<float>(texel_size_m),
+                     .instances = std::vector<InstanceLayout>(all.size())};
+    notes = LayoutPlanner(bake, all, texel_size_m).AddTo(atlas);
+    PackPages(bake, atlas);
+    const uint64_t texels = atlas.TexelCount();
+    if (!settings.has_max_texels() || texels <= settings.max_texels()) return atlas;
     if (tries == kMostBudgetTries) {
       throw InputError("--max-texels {} is too few: the scene's charts need about {} at any density",
                        settings.max_texels(), texels);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/math/median.h"
 #include "coordinator/layers/layer_checks.h"
 #include "coordinator/plan/effort.h"
 #include "coordinator/stages/result_checks.h"
@@ -19,13 +20,6 @@ constexpr float kDarkShare = 0.05F;  // Of the typical brightness.
 
 constexpr float kEndlessPathRays = 300;
 
-float Median(std::vector<float> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 }  // namespace
 
 struct Lighting::Pass {
@@ -36,14 +30,16 @@ struct Lighting::Pass {
   float darkness = 0;
   bool whole_paths = false;
   bool sparse = false;
+  bool only_refined = false;
 };
 
 Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, const LayerPlan& plan,
-                   Draft& draft)
+                   const LightingScope& scope, Draft* draft)
     : job_(job),
       mapped_(mapped),
       settings_(settings),
       plan_(plan),
+      scope_(scope),
       draft_(draft),
       index_(mapped.atlas.pages),
       blocks_(index_.Count()),
@@ -80,12 +76,12 @@ void Lighting::AwaitSurveys() {
   }
 }
 
-LitAtlas Lighting::Run(v1::Report& report) {
-  const uint64_t texels = mapped_.atlas.TexelCount();
+LitAtlas Lighting::Run() {
   AwaitSurveys();
-  if (settings_.bounce_cache()) StartCache(report);
-  Totals totals =
-      Trace({"gather 1", kPilotEnd, PilotSamples(settings_.quality(), texels), {.earlier_weight = 0}});
+  std::vector<std::string> notes;
+  if (settings_.bounce_cache()) StartCache(notes);
+  Totals totals = Trace(
+      {"gather 1", kPilotEnd, PilotSamples(settings_.quality(), scope_.world_texels), {.earlier_weight = 0}});
 
   const float darkness = kDarkShare * Median(std::move(totals.levels));
   const std::span<const Goal> goals = GoalsFor(settings_.quality());
@@ -96,23 +92,37 @@ LitAtlas Lighting::Run(v1::Report& report) {
     Pass pass{fmt::format("gather {}", i + 2), end, 0, goals[i], darkness};
     pass.goal.samples_at_unit_spread *= scale;
     if (!settings_.bounce_cache()) pass.goal.earlier_weight = 1;
+    pass.only_refined = i > 0;
     totals = Trace(pass);
-    if (i == 0) scale = GoalScale(totals.summary);
+    if (i == 0) scale = GoalScale(AsOfWorld(totals.summary), scope_.lacks_cache);
   }
-  report.set_samples_per_texel(totals.summary.samples / std::max(totals.summary.texels, 1.0F));
-  return {std::move(blocks_), ChooseDenoiser(settings_, totals.summary), plan_, std::move(key_layers_)};
+  return {std::move(blocks_),
+          ChooseDenoiser(settings_, AsOfWorld(totals.summary)),
+          plan_,
+          std::move(key_layers_),
+          totals.summary,
+          notes};
+}
+
+// As if the rest of the world were like this part, so that each part takes the effort that the whole would.
+BlockLight::Summary Lighting::AsOfWorld(BlockLight::Summary summary) const {
+  const float scale =
+      static_cast<float>(scope_.world_texels) / static_cast<float>(mapped_.atlas.TexelCount());
+  for (float* sum : {&summary.texels, &summary.rays, &summary.new_samples, &summary.wanted_samples})
+    *sum *= scale;
+  return summary;
 }
 
 // Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
-void Lighting::StartCache(v1::Report& report) {
+void Lighting::StartCache(std::vector<std::string>& notes) {
   Pass pass{"bounce cache", kCacheEnd, 1};
   pass.whole_paths = true;
-  pass.sparse = StartsSparse(settings_.quality(), mapped_.atlas.TexelCount());
-  const BlockLight::Summary first = Trace(pass).summary;
+  pass.sparse = StartsSparse(settings_.quality(), scope_.world_texels);
+  const BlockLight::Summary first = AsOfWorld(Trace(pass).summary);
   pass.uniform_samples = pass.sparse ? 0 : MoreWholePaths(first.rays);
   if (pass.uniform_samples > 0) Trace(pass);
   if (first.rays > kEndlessPathRays * first.new_samples) {
-    report.add_notes(
+    notes.emplace_back(
         "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
         "Give it a base colour below 1; glTF's default material is pure white.");
   }
@@ -165,12 +175,15 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
     for (const TileCache& cache : caches_) caches.push_back(Encode(cache));
   }
   std::vector<Ticket> tickets(blocks_.size());
-  for (uint32_t block = 0; block < blocks_.size(); ++block) tickets[block] = Start(pass, block, caches);
+  for (uint32_t block = 0; block < blocks_.size(); ++block) {
+    if (!pass.only_refined || scope_.refined[block]) tickets[block] = Start(pass, block, caches);
+  }
 
   Totals totals;
   for (uint32_t block = 0; block < blocks_.size(); ++block) {
+    if (!tickets[block].valid()) continue;
     const auto light = Decode<BlockLight>(blocks_[block].light.emplace(job_.Await(tickets[block])));
-    draft_.Update(block, blocks_[block]);
+    if (draft_ != nullptr) draft_->Update(block, blocks_[block]);
     totals.summary += light.summary;
     totals.levels.insert(totals.levels.end(), light.levels.begin(), light.levels.end());
     if (!settings_.bounce_cache()) continue;
@@ -179,7 +192,7 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
     if (!cache.layers.empty()) cache.layers[index_[block].page - cache.first_page].Paste(light.layer_cache);
   }
   ++passes_done_;
-  draft_.Open(totals.summary.brightest);
+  if (draft_ != nullptr) draft_->Open(totals.summary.brightest);
   if (!pass.whole_paths) {
     job_.GetProgress().SetNoise(totals.summary.noise / std::max(totals.summary.texels, 1.0F));
   }

@@ -13,17 +13,26 @@ struct LitAtlas {
   Denoiser denoiser;  // That suits them.
   LayerPlan plan;
   std::vector<std::vector<Image>> key_layers;  // For each block, taken out of its survey.
+  BlockLight::Summary summary;
+  std::vector<std::string> notes;
+};
+
+// How an atlas stands to the whole world's.
+struct LightingScope {
+  uint64_t world_texels = 0;
+  std::vector<bool> refined;  // For each block. The others are traced only enough to hold the bounce cache.
+  bool lacks_cache = false;   // Much of what is nearby is not on it, so paths run longer.
 };
 
 // Surveys every block and then traces passes over them, in the order of BlockIndex. Workers plan and merge
 // each block's samples; between passes this only joins their bounce caches.
 class Lighting {
  public:
-  // Starts the surveys.
+  // Starts the surveys. The draft may be null.
   Lighting(Job& job, const MappedScene& mapped, const Settings& settings, const LayerPlan& plan,
-           Draft& draft);
+           const LightingScope& scope, Draft* draft);
 
-  LitAtlas Run(v1::Report& report);
+  LitAtlas Run();
 
  private:
   struct Pass;
@@ -33,7 +42,8 @@ class Lighting {
   };
 
   void AwaitSurveys();
-  void StartCache(v1::Report& report);
+  BlockLight::Summary AsOfWorld(BlockLight::Summary summary) const;
+  void StartCache(std::vector<std::string>& notes);
   Ticket Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches);
   Totals Trace(const Pass& pass);
 
@@ -41,7 +51,8 @@ class Lighting {
   const MappedScene& mapped_;
   const Settings& settings_;
   LayerPlan plan_;
-  Draft& draft_;
+  const LightingScope& scope_;
+  Draft* draft_;
   BlockIndex index_;
   std::vector<Ticket> surveys_;
   std::vector<LitBlock> blocks_;

@@ -18,7 +18,7 @@ class SeamCollector {
   SeamCollector(std::vector<FinishedTexels>& pages, std::vector<uint32_t> layers)
       : pages_(pages), layers_(std::move(layers)) {}
 
-  Ticket Start(Job& job, const std::vector<SeamPoint>& points) {
+  Ticket Start(Job& job, const std::vector<SeamPoint>& points, std::span<const Grid<uint8_t>> free) {
     std::vector<SeamEquation> equations;
     for (const SeamPoint& point : points) {
       if (IsOneSurface(point)) equations.push_back(EquationAt(point));
@@ -29,6 +29,8 @@ class SeamCollector {
       std::vector<Rgb>& texels = layer == layers_[0] ? system.texels : system.followers;
       for (const auto& [page, cell] : places_) texels.push_back(LayerOf(page, layer).cells[cell]);
     }
+    for (const auto& [page, cell] : places_)
+      system.free.push_back(free[page].cells.empty() ? 0 : free[page].cells[cell]);
     TaskRequest request;
     request.task.mutable_stitch()->set_system(request.Attach(Encode(system)));
     request.Expect<std::vector<Rgb>>([count = places_.size() * layers_.size()](const auto& texels) {
@@ -84,19 +86,34 @@ class SeamCollector {
 
 }  // namespace
 
+std::vector<Ticket> StartSeams(Job& job, const MappedScene& mapped) {
+  std::vector<Ticket> seams;
+  for (uint32_t tile = 0; tile < mapped.scene.TileCount(); ++tile) {
+    TaskRequest request{.tile = tile};
+    mapped.Describe(request, request.task.mutable_seam()).set_tile(tile);
+    request.Expect<std::vector<SeamPoint>>([pages = mapped.atlas.pages.size()](const auto& points) {
+      return std::ranges::all_of(points, [&](const SeamPoint& point) {
+        return std::max(point.sides[0].page, point.sides[1].page) < pages &&
+               std::isfinite(Length(point.sides[0].at + point.sides[1].at) + point.length_texels);
+      });
+    });
+    seams.push_back(job.Submit(std::move(request)));
+  }
+  return seams;
+}
+
 void StitchPages(Job& job, const LayerPlan& plan, const std::vector<SeamPoint>& points,
-                 std::vector<FinishedTexels>& pages) {
+                 std::span<const Grid<uint8_t>> free, std::vector<FinishedTexels>& pages) {
   std::vector<std::vector<uint32_t>> in_step = {{kTheLight}};
   for (const auto& [kind, range] : plan.Families()) {
     std::vector<uint32_t>& layers = kind == LayerFamily::Kind::kOfLight ? in_step[0] : in_step.emplace_back();
     for (uint32_t layer = range.first; layer < range.End(); ++layer) layers.push_back(layer);
   }
-  job.BeginStage("stitch", 0.985, in_step.size());
   std::vector<SeamCollector> collectors;
   std::vector<Ticket> solutions;
   solutions.reserve(in_step.size());
   for (std::vector<uint32_t>& layers : in_step) {
-    solutions.push_back(collectors.emplace_back(pages, std::move(layers)).Start(job, points));
+    solutions.push_back(collectors.emplace_back(pages, std::move(layers)).Start(job, points, free));
   }
   for (size_t i = 0; i < collectors.size(); ++i)
     collectors[i].Apply(job.Await<std::vector<Rgb>>(solutions[i]));

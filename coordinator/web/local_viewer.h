@@ -31,7 +31,7 @@ class LocalViewer final : private v1::JobApi::Service {
   const std::vector<LocalBake> bakes_;
   std::atomic<bool> finished_ = false;
   RpcServer rpc_{{static_cast<grpc::Service*>(this)}};
-  Site site_;
+  WebSite site_;
   HttpServer http_;
 };
 

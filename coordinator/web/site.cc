@@ -51,7 +51,7 @@ FindFiles FilesOfJobs(const JobService& jobs) {
   };
 }
 
-HttpResponse Site::Serve(const HttpRequest& request) {
+HttpResponse WebSite::Serve(const HttpRequest& request) {
   for (const EmbeddedFile& file : EmbeddedFiles()) {
     if (file.path == (request.path == "/" ? front_page_ : request.path)) {
       return {200, std::string(file.bytes), std::string(file.type)};
@@ -64,7 +64,7 @@ HttpResponse Site::Serve(const HttpRequest& request) {
   }
 }
 
-HttpResponse Site::ServeData(const HttpRequest& request) {
+HttpResponse WebSite::ServeData(const HttpRequest& request) {
   const std::vector<std::string> parts = absl::StrSplit(request.path, '/', absl::SkipEmpty());
   const bool is_call = request.is_post && parts.size() == 2 && parts[0] == "api";
   const bool of_job = !request.is_post && parts.size() > 2 && parts[0] == "jobs";
@@ -83,7 +83,7 @@ HttpResponse Site::ServeData(const HttpRequest& request) {
           .stream = [files](const BakeFiles::Take& send) { WriteZip(*files, send); }};
 }
 
-HttpResponse Site::ServeFile(const std::string& job, const std::string& name, bool as_thumbnail) {
+HttpResponse WebSite::ServeFile(const std::string& job, const std::string& name, bool as_thumbnail) {
   const std::shared_ptr<BakeFiles> files = find_files_(job);
   if (std::ranges::count(files->Names(), name) == 0 || (as_thumbnail && !name.ends_with(".exr"))) {
     throw Refusal(grpc::NOT_FOUND, "the job has no such file");

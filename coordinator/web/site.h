@@ -18,9 +18,9 @@ FindFiles FilesOfJobs(const JobService& jobs);
 
 // The pages, and all that they ask for. docs/dashboard.md lists the paths. The pages themselves hold no
 // data, so only they are served without the token.
-class Site {
+class WebSite {
  public:
-  Site(std::string front_page, Token token, Channel api, FindFiles find_files)
+  WebSite(std::string front_page, Token token, Channel api, FindFiles find_files)
       : front_page_(std::move(front_page)),
         token_(std::move(token)),
         api_(std::move(api)),

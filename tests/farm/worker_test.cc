@@ -34,7 +34,7 @@ TEST(FarmResults, NoKindOfTaskHasAGarbledShortOrNonFiniteResultMerged) {
   auto bake = std::async(std::launch::async, [&] {
     BakeFile(scratch / "scene.glb", settings, scratch / "out", scheduler, live);
   });
-  TaskRunner runner(1);
+  TaskRunner runner(1, MachineMemoryBytes());
   uint64_t spoilt = 0;
   while (bake.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
     const std::optional<Scheduler::Grant> grant = scheduler.Lease("sick", 0);

@@ -131,7 +131,8 @@ std::vector<Rgb> Stitch(SeamSystem system) {
   std::vector<Rgb>& texels = system.texels;
   std::vector<double> freedom;
   freedom.reserve(texels.size());
-  for (const Rgb texel : texels) freedom.push_back(Square<double>(Brightness(texel)));
+  for (size_t i = 0; i < texels.size(); ++i)
+    freedom.push_back(system.free.at(i) * Square<double>(Brightness(texels[i])));
 
   struct Row {
     std::array<float, 8> response{};  // How each texel answers a unit of error.

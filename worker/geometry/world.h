@@ -72,6 +72,12 @@ struct World {
   std::vector<uint32_t> traits_of_triangle;  // Up to the last whose traits are not the default.
 };
 
+inline uint32_t TileNearest(const World& world, DVec3 point) {
+  const auto nearest = std::ranges::min_element(
+      world.tiles, {}, [&](const WorldTile& tile) { return Length(world.grid.Origin(tile.cell) - point); });
+  return nearest - world.tiles.begin();
+}
+
 // The world as seen from one tile's origin. A task works in the frame of its tile, so that floats are
 // precise where its rays start.
 class Frame {

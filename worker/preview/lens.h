@@ -38,10 +38,4 @@ Hit SkipCulled(Rays& rays, const Ray& ray, Hit hit) {
   return hit;
 }
 
-inline uint32_t TileNearest(const World& world, DVec3 point) {
-  const auto nearest = std::ranges::min_element(
-      world.tiles, {}, [&](const WorldTile& tile) { return Length(world.grid.Origin(tile.cell) - point); });
-  return nearest - world.tiles.begin();
-}
-
 }  // namespace bakefarm

@@ -49,6 +49,12 @@ class Resident {
     return Get(key, "", make);
   }
 
+  void SetCapacity(size_t capacity) {
+    const std::scoped_lock lock(mutex_);
+    capacity_ = capacity;
+    while (entries_.size() > capacity_) entries_.pop_front();
+  }
+
  private:
   struct Entry {
     std::string key, version;

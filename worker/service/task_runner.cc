@@ -5,11 +5,14 @@
 #include <stdexcept>
 
 #include "common/blob/codec.h"
+#include "common/space/region_limits.h"
 #include "common/texture/small_formats.h"
 #include "proto/tasks.pb.h"
 #include "worker/finish/finish.h"
 #include "worker/finish/layer_files.h"
 #include "worker/finish/seams.h"
+#include "worker/geometry/coarsen.h"
+#include "worker/influence/influence.h"
 #include "worker/preview/preview.h"
 #include "worker/trace/burial.h"
 #include "worker/trace/gather.h"
@@ -37,6 +40,10 @@ class TaskRunner::Execution {
         return run(task.unwrap());
       case pb::Task::kVoxelize:
         return run(task.voxelize());
+      case pb::Task::kCoarsen:
+        return run(task.coarsen());
+      case pb::Task::kInfluence:
+        return run(task.influence());
       case pb::Task::kBurial:
         return run(task.burial());
       case pb::Task::kSheet:
@@ -85,7 +92,9 @@ class TaskRunner::Execution {
         octrees.emplace();
         for (const Digest& id : source.octrees()) octrees->push_back(Load<Octree>(id));
       }
-      return std::make_shared<TracedScene>(Load<Scene>(source.scene()), std::move(octrees), runner_.threads_);
+      const auto scene = Load<Scene>(source.scene());
+      runner_.MakeRoomFor(scene);
+      return std::make_shared<TracedScene>(scene, std::move(octrees), runner_.threads_);
     });
   }
 
@@ -114,6 +123,17 @@ class TaskRunner::Execution {
     const auto world =
         runner_.worlds_.Get(task.scene(), [&] { return std::make_shared<World>(Load<Scene>(task.scene())); });
     return Voxelize(*world, {task.tile_x(), task.tile_y(), task.tile_z()});
+  }
+
+  std::vector<FarCell> Run(const pb::CoarsenTask& task) const {
+    return Coarsen(World(Load<Scene>(task.scene())));
+  }
+
+  Influence Run(const pb::InfluenceTask& task) {
+    return TraceInfluence(
+        *SceneOf(task.scene()), *MappingOf(task),
+        {Load<Edits>(task.edits()), task.has_far_field(), task.batch(), task.batches(), task.photons()},
+        rays_);
   }
 
   std::vector<uint8_t> Run(const pb::BurialTask& task) {
@@ -212,6 +232,18 @@ class TaskRunner::Execution {
   const BlobFetcher& fetch_;
   uint64_t rays_ = 0;
 };
+
+// One more than the regions that a bake runs at once, so that a finished one is what gives way.
+void TaskRunner::MakeRoomFor(const Scene& scene) {
+  double triangles = 1;
+  for (const Instance& instance : scene.instances)
+    triangles += static_cast<double>(scene.meshes[instance.mesh].triangles.size());
+  const auto fit =
+      static_cast<size_t>(static_cast<double>(memory_bytes_) / 2 / (triangles * kTracedTriangleBytes));
+  const size_t count = std::clamp<size_t>(fit, 1, RegionsAtOnce(threads_) + 1);
+  scenes_.SetCapacity(count);
+  mappings_.SetCapacity(count + 1);
+}
 
 TaskResult TaskRunner::Run(const pb::Task& task, const BlobFetcher& fetch) {
   return Execution(*this, fetch).Dispatch(task);

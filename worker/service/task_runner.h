@@ -25,7 +25,8 @@ struct TaskResult {
 // Computes tasks. Threads share one runner, and with it the scene that they work on.
 class TaskRunner {
  public:
-  explicit TaskRunner(int threads) : threads_(threads) {}
+  // The scenes that it holds take up to half of the memory.
+  TaskRunner(int threads, uint64_t memory_bytes) : threads_(threads), memory_bytes_(memory_bytes) {}
 
   TaskResult Run(const pb::Task& task, const BlobFetcher& fetch);
 
@@ -34,7 +35,10 @@ class TaskRunner {
 
   static constexpr size_t kJobs = 2;  // That it can serve by turns without loading them again.
 
+  void MakeRoomFor(const Scene& scene);
+
   int threads_;
+  uint64_t memory_bytes_;
   Resident<World> worlds_{1};
   Resident<TracedScene> scenes_{kJobs};
   Resident<Charts> charts_{4};

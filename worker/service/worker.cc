@@ -24,8 +24,8 @@ struct InputsGone : std::exception {};
 
 }  // namespace
 
-Worker::Worker(Link& link, int threads, BlobCache* cache)
-    : link_(link), cache_(cache), leases_(threads), working_threads_(threads) {
+Worker::Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes)
+    : link_(link), cache_(cache), memory_bytes_(memory_bytes), leases_(threads), working_threads_(threads) {
   name_.set_id(HostName() + "-" + RandomHex(6));
   name_.set_version(kVersion);
   name_.set_task_revision(kTaskRevision);
@@ -99,7 +99,7 @@ void Worker::Work(uint32_t thread) {
 std::shared_ptr<TaskRunner> Worker::Runner() {
   const std::scoped_lock lock(mutex_);
   last_used_ = Now();
-  if (!runner_) runner_ = std::make_shared<TaskRunner>(leases_.size());
+  if (!runner_) runner_ = std::make_shared<TaskRunner>(leases_.size(), memory_bytes_);
   return runner_;
 }
 

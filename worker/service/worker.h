@@ -8,6 +8,7 @@
 
 #include "common/monitor/metrics.h"
 #include "common/net/link.h"
+#include "common/system/process.h"
 #include "proto/worker_api.pb.h"
 #include "worker/service/blob_cache.h"
 
@@ -20,7 +21,7 @@ class TaskRunner;
 class Worker {
  public:
   // `cache` may be null. It and the link must outlive the worker.
-  Worker(Link& link, int threads, BlobCache* cache);
+  Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes = MachineMemoryBytes());
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   // Waits for the tasks that are being computed, and drops their results.
@@ -47,6 +48,7 @@ class Worker {
 
   Link& link_;
   BlobCache* cache_;
+  uint64_t memory_bytes_;
   pb::WorkerName name_;
   std::stop_source leaving_, stopping_;
 

@@ -1,0 +1,189 @@
+#!/usr/bin/python3
+"""Measures large worlds and rebakes on the yardstick's city, at 1 m a texel.
+
+    open_world.py YARDSTICK_FOLDER growth|far|day|night|huge... [-- MORE_BAKE_FLAGS]
+
+growth  time for a texel and peak memory, from 500 m to 2,000 m of unique meshes, within 2 GiB
+far     the far field against exact geometry, and the jump at tile borders
+day     rebakes of a 1,000 m city as buildings move, a door opens and a tower moves, against a fresh bake
+night   the same as a lamp moves
+huge    a 4,000 m city
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+PROGRAM = Path(__file__).resolve().parents[1] / "build/bin/bakefarm"
+DAY_SKY, NIGHT_SKY = "0.3,0.42,0.65", "0.01,0.015,0.03"
+TILE_METRES = 256
+Floats = NDArray[np.float64]
+
+
+class Baker:
+    def __init__(self, folder: Path, flags: list[str]) -> None:
+        self.folder, self.flags = folder, flags
+
+    def bake(self, scene: Any, out: str, *flags: str, sky: str = DAY_SKY) -> dict[str, Any]:
+        """Returns the bake's statistics, with the seconds of the whole command."""
+        file, stats = self.folder / "city.glb", self.folder / "stats.json"
+        if scene is not None:
+            scene.save(file)
+        words = [file, "-o", self.folder / out, "--texel-size", "1", "--sky", sky, "--stats", stats, "-q"]
+        began = time.perf_counter()
+        subprocess.run([PROGRAM, "bake", *map(str, words), *flags, *self.flags], check=True)
+        return dict(json.loads(stats.read_text()), seconds=time.perf_counter() - began)
+
+    def describe(self, name: str, out: str, stats: dict[str, Any]) -> None:
+        def size(folder: Path) -> float:
+            return sum(file.stat().st_size for file in folder.iterdir() if file.is_file()) / 2**20
+
+        print(
+            f"{name}: {stats['seconds']:.0f} s, {stats['texels'] / 1e6:.1f} megatexels,",
+            f"{stats['seconds'] / stats['texels'] * 1e6:.1f} s each, {stats['peak_memory_bytes'] / 2**20:.0f} MiB at peak,",
+            f"{size(self.folder / out):.0f} MiB of output, {size(self.folder / out / 'checkpoint'):.0f} of checkpoint",
+            flush=True,
+        )
+
+    def sheets(self, out: str) -> dict[str, Floats]:
+        """The brightness of each instance's rectangle of texels."""
+        from gltf import Bake
+
+        bake = Bake(self.folder / out)
+        pages, found = [page.mean(axis=2) for page in bake.pages()], {}
+        for entry in bake.manifest["instances"]:
+            page = pages[entry["lightmap_index"]]
+            width, height, x, y = np.rint(np.array(entry["scale_offset"]) * np.tile(page.shape[::-1], 2)).astype(int)
+            found[entry["id"]] = page[y : y + height, x : x + width]
+        return found
+
+
+def differences(one: dict[str, Floats], other: dict[str, Floats], names: list[str]) -> str:
+    alike = [name for name in names if one[name].shape == other[name].shape]
+    means = np.array([(one[name].mean(), other[name].mean()) for name in alike])
+    misses = [np.abs(one[name] - other[name]).mean() / other[name].mean() for name in alike]
+    return (
+        f"{len(alike)} of {len(names)} instances have one layout; mean light {means[:, 0].sum() / means[:, 1].sum() - 1:+.3%},"
+        f" worst instance {np.abs(means[:, 0] / means[:, 1] - 1).max():.2%};"
+        f" texels differ by {np.mean(misses):.2%}, in the worst instance {max(misses):.2%}"
+    )
+
+
+def growth(baker: Baker) -> None:
+    from city import city
+
+    for side in (500, 2000):
+        stats = baker.bake(city(side, unique=True), f"{side}", "--memory-limit", "2GiB")
+        baker.describe(f"city {side} --unique", f"{side}", stats)
+
+
+def huge(baker: Baker) -> None:
+    from city import city
+
+    baker.describe("city 4000", "out", baker.bake(city(4000), "out"))
+
+
+def border_jumps(folder: Path) -> Floats:
+    """Across the edges where a tile's piece of the canopy ends."""
+    from gltf import Bake
+    from score import Layout, sample
+
+    bake = Bake(folder)
+    nodes = {entry["node"] for entry in bake.manifest["instances"] if entry["id"].startswith("deck")}
+    layout, pages = Layout([mapped for mapped in bake.mapped() if mapped[0].node in nodes]), bake.pages()
+    along = np.arange(-389.7, 390, 1.3)
+    borders = np.concatenate([np.full_like(along, x) for x in (-TILE_METRES / 2, TILE_METRES / 2)])
+    sides = []
+    for step in (-0.02, 0.02):
+        points = np.stack([borders + step, np.full_like(borders, 3), np.tile(along, 2)], axis=1)
+        sides.append(sample(pages, *layout.locate(points, np.tile([0, 1, 0], (len(points), 1)))).mean(axis=1))
+    lit = np.minimum(*sides) > 0.05
+    return np.asarray(np.abs(sides[0] - sides[1])[lit] / np.maximum(*sides)[lit])
+
+
+def far(baker: Baker) -> None:
+    """The city's own ground is covered, so a deck among the buildings gives the borders something to show on."""
+    import author
+    from city import city
+
+    scene = city(800)
+    scene.node(name="deck", mesh=scene.mesh(author.floor(396) + (0, 3, 0), scene.material(0.3)))
+    baker.bake(scene, "far")
+    baker.bake(None, "exact", "--far-field=false")
+    coarse = baker.sheets("far")
+    print("far field against exact:", differences(coarse, baker.sheets("exact"), list(coarse)))
+    jumps = border_jumps(baker.folder / "far")
+    print(f"jumps at {len(jumps)} points of tile borders: mean {jumps.mean():.3%}, 99th percentile {np.quantile(jumps, 0.99):.2%}")
+
+
+def rebakes(baker: Baker, scene: Any, sky: str, edits: list[tuple[str, Callable[[], None]]]) -> None:
+    full = baker.bake(scene, "out", sky=sky)
+    baker.describe("full bake", "out", full)
+    first, shares = baker.sheets("out"), dict[str, list[float]]()
+    for name, edit in [("nothing", lambda: None), *edits]:
+        edit()
+        shares.setdefault(name, []).append(baker.bake(scene, "out", sky=sky)["seconds"] / full["seconds"])
+    for name, values in shares.items():
+        print(f"{name}, {len(values)} times: median {np.median(values):.1%} of that, at most {max(values):.1%}")
+    baker.bake(None, "fresh", "--seed", "1", sky=sky)
+    last, fresh = baker.sheets("out"), baker.sheets("fresh")
+    kept = [name for name in last if name in first and np.array_equal(first[name], last[name])]
+    print("kept, against a fresh bake with another seed:", differences(last, fresh, kept))
+    print("traced again, likewise:", differences(last, fresh, sorted(set(last) - set(kept))), flush=True)
+
+
+def mover(nodes: list[dict[str, Any]], random: np.random.Generator, metres: float) -> Callable[[], None]:
+    def move() -> None:
+        node, angle = nodes[random.integers(len(nodes))], random.uniform(0, 2 * np.pi)
+        node["translation"] = (node["translation"] + metres * np.array([np.cos(angle), 0, np.sin(angle)])).tolist()
+
+    return move
+
+
+def day(baker: Baker) -> None:
+    import author
+    from city import city
+
+    scene, random = city(1000), np.random.default_rng(1)
+    nodes, plaster = scene.json["nodes"], scene.material(0.7)
+    buildings = [node for node in nodes if node.get("name", "").startswith("building")]
+    slabs = [((0, 0, 0), (20, 1, 20)), ((0, 8, 0), (20, 9, 20)), ((0, 1, 0), (1, 8, 20)), ((1, 1, 0), (20, 8, 1))]
+    slabs += [((1, 1, 19), (20, 8, 20)), ((19, 1, 1), (20, 8, 14))]
+    for number, (low, high) in enumerate(slabs):
+        scene.node(name=f"hall {number}", mesh=scene.mesh(author.box(low, high), plaster), translation=[200, 30, 200])
+    scene.node(name="door", mesh=scene.mesh(author.box((19, 1, 14), (20, 8, 19)), plaster), translation=[200, 30, 200])
+    # At this sun's height its shadow is 790 m long.
+    scene.node(name="tower", mesh=scene.mesh(author.box((0, 0, 0), (12, 550, 12)), plaster), translation=[420, 0, 300])
+    door, tower = nodes[-2:]
+    edits = [("a building moves 24 m", mover(buildings, random, 24))] * 20
+    edits += [("a door opens", lambda: door.update(translation=[201, 30, 194])), ("a tower moves", mover([tower], random, 40))]
+    rebakes(baker, scene, DAY_SKY, edits)
+
+
+def night(baker: Baker) -> None:
+    from city import city
+
+    scene = city(1000, night=True)
+    lamps = [node for node in scene.json["nodes"] if "extensions" in node]
+    rebakes(baker, scene, NIGHT_SKY, [("a lamp moves 3 m", mover(lamps, np.random.default_rng(1), 3))] * 20)
+
+
+def main(yardstick: str, *words: str) -> None:
+    sys.path.insert(0, yardstick)
+    split = words.index("--") if "--" in words else len(words)
+    measures = {measure.__name__: measure for measure in (growth, far, day, night, huge)}
+    for name in words[:split]:
+        with tempfile.TemporaryDirectory() as folder:
+            measures[name](Baker(Path(folder), list(words[split + 1 :])))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
