@@ -4,6 +4,9 @@ target_link_libraries(bench_rays PRIVATE bakefarm_coordinator bakefarm_worker)
 add_executable(bench_import import.cc)
 target_link_libraries(bench_import PRIVATE assimp::assimp bakefarm_coordinator)
 
+add_executable(bench_stream stream.cc)
+target_link_libraries(bench_stream PRIVATE bakefarm_coordinator)
+
 foreach(tool farm_load farm_trace)
   add_executable(bench_${tool} ${tool}.cc)
   target_link_libraries(bench_${tool} PRIVATE bakefarm_coordinator bakefarm_worker)

@@ -5,6 +5,7 @@ bakefarm_add_layer(cli
     commands.cc
     completion_command.cc
     display.cc
+    dry_run.cc
     ending.cc
     farm_client.cc
     farm_commands.cc

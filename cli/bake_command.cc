@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/dry_run.h"
 #include "cli/ending.h"
 #include "cli/farm_client.h"
 #include "cli/flags.h"
@@ -19,6 +20,7 @@ constexpr const char* kBakeFooter = R"(Examples:
   bakefarm bake level.glb -o out
   bakefarm bake level.glb -o out --sky sunset.hdr --texel-size 0.1 --quality final
   bakefarm bake cells/*.glb -o out
+  bakefarm bake level.glb --texel-size 0.05 --dry-run
   bakefarm bake level.glb -o out --view
   bakefarm bake level.glb -o out --coordinator farm:7700
 
@@ -34,7 +36,7 @@ class BakeCommand {
         ->type_name("");
     command.add_option("-o,--output", folder_, "Folder for the lightmaps, scene, manifest and checkpoint")
         ->type_name("FOLDER");
-    command.add_flag("--json", json_, "Print the job as JSON on standard output");
+    command.add_flag("--json", json_, "Print the job, or the estimate, as JSON on standard output");
     flags_.AddTo(command);
     farm_ = link_.AddTo(command, kClientTokenVariable, "Bake on a farm instead of in this process");
     for (CLI::Option* option :
@@ -55,8 +57,9 @@ class BakeCommand {
   }
 
   void Run() {
-    if (folder_.empty() && !detach_) throw CLI::RequiredError("--output");
     settings_ = flags_.Resolve();
+    if (settings_.dry_run()) return DryRun(scenes_, settings_, folder_, json_);
+    if (folder_.empty() && !detach_) throw CLI::RequiredError("--output");
     if (settings_.has_stats()) WriteStats("");  // A bad path must not cost a bake.
     if (farm_->count() > 0) return RunOnFarm();
     ReuseFreedMemory();

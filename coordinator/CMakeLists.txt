@@ -67,6 +67,7 @@ bakefarm_add_layer(coordinator
     plan/density.cc
     plan/edge_splitter.cc
     plan/effort.cc
+    plan/estimate.cc
     plan/measure.cc
     plan/packing_rules.cc
     plan/pieces.cc

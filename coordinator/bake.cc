@@ -4,6 +4,7 @@
 #include "coordinator/layers/plan_layers.h"
 #include "coordinator/output/export_scenes.h"
 #include "coordinator/plan/density.h"
+#include "coordinator/plan/estimate.h"
 #include "coordinator/rebake/earlier_bake.h"
 #include "coordinator/rebake/plan_work.h"
 #include "coordinator/stages/export_stage.h"
@@ -51,7 +52,9 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   v1::Report& report = loaded.report;
   const SceneMeasures measures = Measure(world);
   const double texel_size_m = ChooseTexelSize(measures, settings);
-  Blaming(loaded.name, [&] { CheckFits(measures, texel_size_m, settings); });
+  Blaming(loaded.name, [&] {
+    CheckFits(EstimateBake(world, settings, texel_size_m, measures), settings, checkpoint_folder);
+  });
   progress.SetReport(report);
   progress.SetTiles(world.scene.tiles);
   if (world.scene.instances.empty()) {

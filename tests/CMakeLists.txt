@@ -38,6 +38,7 @@ target_sources(bakefarm_tests
     program_test.cc
     rays_test.cc
     streaming/cut_test.cc
+    streaming/estimate_test.cc
     streaming/files_test.cc
     support/baked.cc
     support/program.cc

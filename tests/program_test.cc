@@ -155,7 +155,7 @@ TEST_F(Command, BadInputGetsOneMessageAndLeavesTheEarlierResultWhole) {
   ExpectRefusal(BakeInto("out", {"--sky", scene}), scene.string() + ": cannot be decoded");
   ExpectRefusal(BakeInto("out", {"--texel-size", "nan"}), "--texel-size");
   ExpectRefusal(BakeInto("out", {"--texel-size", "0.00001"}), "Raise --texel-size");
-  ExpectRefusal(BakeInto("out", {"--memory-limit", "1MiB"}), "GiB of memory");
+  ExpectRefusal(BakeInto("out", {"--memory-limit", "1MiB"}), "of memory and --memory-limit is 1 MiB");
   ExpectRefusal(BakeInto("out", {"--quality", "best"}), "preview, default, final");
   ExpectRefusal({"bake", scratch / "out/scene.glb", "-o", scratch / "out"}, "overwrite its own input");
   WriteFile(scene, R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [4]}]})");

@@ -36,6 +36,7 @@ void ImportFiles(FileSource& files, const Settings& settings, Findings& findings
       if (&file == &loaded.files.back()) importer.Finish();
       LoadLampFiles(files, file.path.parent_path(), document, imported);
       DropMissingTextures(document);
+      document.json.erase("bufferViews");  // Nothing more reads them, and they may be many.
       if (std::ranges::any_of(imported.scene.materials, &Material::Emits)) {
         FindBlenderUnits(document.Root(), findings);
       }

@@ -7,12 +7,20 @@
 
 namespace bakefarm {
 
+// Of the instances that a tile owns. Lengths are weighted by the texel scale.
+struct TileMeasures {
+  double lightmapped_m2 = 0;
+  double border_m = 0;  // Of the charts. This and their number are guesses, made without unwrapping.
+  uint64_t charts = 0;
+  uint64_t triangles = 0;
+};
+
 struct SceneMeasures {
   double area_m2 = 0;
   double lightmapped_m2 = 0;  // Weighted by the square of the texel scale.
   uint64_t triangles = 0;     // Counting every instance.
   DBox bounds;
-  LightNames light_names;
+  std::vector<TileMeasures> tiles;  // As in Scene::tiles.
 };
 
 // It reads each mesh once, however many instances that has.

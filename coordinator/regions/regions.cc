@@ -3,12 +3,12 @@
 #include <deque>
 #include <numeric>
 
+#include "coordinator/plan/estimate.h"
+
 namespace bakefarm {
 namespace {
 
-// These decide the result, so they must not follow the memory limit.
-constexpr uint64_t kMostExactTriangles = 1'000'000;
-constexpr double kMostWholeTexels = 3e6;
+// This decides the result, so it must not follow the memory limit.
 constexpr double kLeastMarginM = 128;
 
 constexpr size_t kTilesCoarsenedAtOnce = 4;
@@ -44,9 +44,7 @@ Regions::Regions(Job& job, const ImportedScene& world, const v1::Settings& setti
     if (IsItsOwnStandIn(number)) stand_ins_.push_back(number);
   }
   all_exact_ = triangles <= kMostExactTriangles;
-  // The octree back end would have to voxelize the far field finely.
-  whole_ = of_tile_.size() == 1 || (all_exact_ && expected_texels <= kMostWholeTexels) ||
-           !settings.far_field() || rays_ == v1::RAYS_OCTREE;
+  whole_ = IsOneRegion(of_tile_.size(), triangles, expected_texels, settings);
   own_ = of_tile_;
   if (whole_) {
     own_.assign(1, Select([](const DBox&) { return true; }));

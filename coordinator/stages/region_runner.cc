@@ -5,7 +5,7 @@
 #include "common/errors.h"
 #include "common/space/region_limits.h"
 #include "coordinator/checkpoint/summary_file.h"
-#include "coordinator/plan/density.h"
+#include "coordinator/plan/estimate.h"
 
 namespace bakefarm {
 namespace {
