@@ -21,6 +21,7 @@ bakefarm_add_layer(common
     system/files.cc
     system/process.cc
     texture/bc6h.cc
+    texture/bc6h_block.cc
     texture/containers.cc
     texture/mips.cc
     texture/shared_scale.cc

@@ -8,8 +8,13 @@ namespace bakefarm {
 
 inline constexpr int kBc6hBlockSide = 4;
 
-// Unsigned BC6H blocks, row by row. The sides must be multiples of 4. A block is fitted to its used
-// texels, and its others take the nearest colour that it has.
-std::string CompressBc6h(const MipLevel& level);
+// The sides of a level must be multiples of 4.
+
+// Gives each unused texel the light of the nearest used one in its block, which costs the block no precision.
+// A block that has none becomes flat.
+void FillBlockGutters(MipLevel& level);
+
+// Unsigned BC6H blocks, row by row.
+std::string CompressBc6h(const Image& light);
 
 }  // namespace bakefarm

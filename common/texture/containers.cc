@@ -28,7 +28,8 @@ std::string DescribeBits(TexelFormat format) {
   constexpr uint32_t kFloat = 0x80;
   constexpr uint32_t kExponent = 0x20;
   std::string samples;
-  const auto add_sample = [&](uint32_t first_bit, uint32_t bits, uint32_t channel, uint32_t low, uint32_t high) {
+  const auto add_sample = [&](uint32_t first_bit, uint32_t bits, uint32_t channel, uint32_t low,
+                              uint32_t high) {
     AppendWords<uint32_t>(samples, {first_bit | (bits - 1) << 16U | channel << 24U, 0, low, high});
   };
   if (format == TexelFormat::kBc6h) {
@@ -45,8 +46,8 @@ std::string DescribeBits(TexelFormat format) {
   const size_t block_size = 24 + samples.size();
   const uint32_t last = ktx.block_side - 1;
   std::string bytes;
-  AppendWords<uint32_t>(bytes, {4 + block_size, 0, kVersion | block_size << 16U, ktx.color_model | kLinearBt709,
-                                last | last << 8U, ktx.block_bytes, 0});
+  AppendWords<uint32_t>(bytes, {4 + block_size, 0, kVersion | block_size << 16U,
+                                ktx.color_model | kLinearBt709, last | last << 8U, ktx.block_bytes, 0});
   return bytes + samples;
 }
 
@@ -60,7 +61,8 @@ std::string WriteBc6hDds(Int2 size, std::span<const std::string> levels) {
   const uint32_t capabilities = levels.size() > 1 ? 0x401008 : 0x1000;
   const auto [width, height] = size.As<uint32_t>();
   std::string bytes = "DDS ";
-  AppendWords<uint32_t>(bytes, {124, kHasSizesAndMipCount, height, width, levels[0].size(), 0, levels.size()});
+  AppendWords<uint32_t>(bytes,
+                        {124, kHasSizesAndMipCount, height, width, levels[0].size(), 0, levels.size()});
   bytes.resize(76);
   AppendWords<uint32_t>(bytes, {32, 4, kDx10, 0, 0, 0, 0, 0, capabilities, 0, 0, 0, 0});
   AppendWords<uint32_t>(bytes, {kBc6hUnsigned, kFlatTexture, 0, 1, 0});
@@ -74,8 +76,9 @@ std::string WriteKtx2(TexelFormat format, Int2 size, int depth, std::span<const 
   const size_t descriptor_offset = 80 + 24 * levels.size();
   const auto [width, height] = size.As<uint32_t>();
   std::string bytes = "\xABKTX 20\xBB\r\n\x1A\n";
-  AppendWords<uint32_t>(bytes, {ktx.vulkan_format, ktx.type_bytes, width, height, static_cast<uint32_t>(depth), 0, 1,
-                                levels.size(), 0, descriptor_offset, descriptor.size(), 0, 0, 0, 0, 0, 0});
+  AppendWords<uint32_t>(bytes,
+                        {ktx.vulkan_format, ktx.type_bytes, width, height, static_cast<uint32_t>(depth), 0, 1,
+                         levels.size(), 0, descriptor_offset, descriptor.size(), 0, 0, 0, 0, 0, 0});
 
   // The index lists the largest level first, but the smallest is stored first.
   const size_t first_level_offset =

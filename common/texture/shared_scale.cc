@@ -45,9 +45,11 @@ std::string PackRgb9e5(std::span<const Rgb> colors) {
   return bytes;
 }
 
-float RgbmRange(const Image& light) {
+float RgbmRange(const MipLevel& page) {
   float brightest = 0x1p-24F;
-  for (const Rgb texel : light.cells) brightest = std::max(brightest, MaxComponent(texel));
+  page.used.rect.ForEach([&](Int2 p) {
+    if (page.used[p] != 0) brightest = std::max(brightest, MaxComponent(page.light[p]));
+  });
   return std::exp2(std::ceil(std::log2(brightest)));
 }
 

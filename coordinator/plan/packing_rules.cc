@@ -14,14 +14,16 @@ pb::PackingRules PackingFor(const Settings& settings) {
     throw InputError("--mips needs a --format that holds them: bc6h_dds, bc6h_ktx2 or rgb9e5_ktx2");
   }
   // A cell is a block of the smallest level.
-  int cell = std::ranges::any_of(settings.format(), IsBc6h) ? kBc6hBlockSide : 1;
+  const bool blocks = std::ranges::any_of(settings.format(), IsBc6h);
+  int cell = blocks ? kBc6hBlockSide : 1;
   for (int level = 0; level < settings.mips(); ++level) cell *= 2;
   if (settings.page_size() % cell != 0) {
     throw InputError("--page-size must be a multiple of {} for --mips {}", cell, settings.mips());
   }
   pb::PackingRules rules;
   rules.set_cell_texels(cell);
-  rules.set_margin_texels(MipMargin(settings.mips()));
+  // The gutter that padding leaves for a wide filter must lie in the chart's own blocks too.
+  rules.set_margin_texels(std::max(MipMargin(settings.mips()), blocks ? CeilDiv(settings.padding(), 2) : 0));
   return rules;
 }
 

@@ -19,6 +19,16 @@ float ChooseIntensity(const BakeState& state) {
   return suits ? state.intensity : IntensityFor(brightest);
 }
 
+// The lights that an engine must not draw again.
+std::vector<std::string> BakedLightNames(const ImportedScene& world) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < world.lamp_names.size(); ++i) {
+    const Lamp& lamp = world.scene.lamps.at(i);
+    if (lamp.shares.direct > 0 && lamp.mixed == 0) names.push_back(world.lamp_names[i]);
+  }
+  return names;
+}
+
 class PageExporter {
  public:
   PageExporter(const BakeContext& bake, BakeState& state, Manifest& manifest, OutputFolder& output)
@@ -95,6 +105,7 @@ void ExportPages(const BakeContext& bake, BakeState& state, Manifest& manifest, 
   state.intensity = ChooseIntensity(state);
   manifest.Set("intensity", state.intensity);
   PageExporter(bake, state, manifest, output).Run();
+  manifest.Set("baked_lights", BakedLightNames(bake.world));
   DescribeLayers(bake.layers, bake.world.scene, manifest);
 }
 

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "common/atlas/finish_window.h"
+#include "common/texture/bc6h.h"
 #include "common/texture/shared_scale.h"
+#include "common/texture/small_formats.h"
 
 namespace bakefarm {
 namespace {
@@ -35,19 +37,35 @@ std::vector<PlannedFile> PlanPageFiles(const Settings& settings) {
   return files;
 }
 
+MipLevel TopLevelOf(const Blob& texels) {
+  auto page = Decode<FinishedTexels>(texels);
+  return TopLevel(std::move(page.light), page.inspection);
+}
+
+// For every file of the page, so that they agree.
+Blob WithBlockGutters(const Blob& texels) {
+  auto page = Decode<FinishedTexels>(texels);
+  MipLevel top = TopLevel(std::move(page.light), page.inspection);
+  FillBlockGutters(top);
+  page.light = std::move(top.light);
+  return Encode(page);
+}
+
 }  // namespace
 
-std::vector<PageFile> StartPageFiles(Job& job, const Blob& texels, const Settings& settings, float intensity) {
+std::vector<PageFile> StartPageFiles(Job& job, const Blob& texels, const Settings& settings,
+                                     float intensity) {
+  const Blob page = std::ranges::any_of(settings.format(), IsBc6h) ? WithBlockGutters(texels) : texels;
   std::vector<PageFile> files;
   for (const auto& [key, extension, planned] : PlanPageFiles(settings)) {
     TaskRequest request;
     pb::EncodeTask& task = *request.task.mutable_encode() = planned;
-    task.set_page(request.Share(texels));
+    task.set_page(request.Share(page));
     task.set_intensity(intensity);
     request.Expect<std::string>([](const std::string& file) { return !ImageFormat(file).empty(); });
     files.push_back({key, extension, job.Submit(std::move(request))});
     if (planned.small_format() == v1::FORMAT_RGBM_PNG) {
-      files.back().range = RgbmRange(Decode<FinishedTexels>(texels).light) / intensity;
+      files.back().range = RgbmRange(TopLevelOf(page)) / intensity;
     }
   }
   return files;
@@ -55,7 +73,8 @@ std::vector<PageFile> StartPageFiles(Job& job, const Blob& texels, const Setting
 
 size_t PageFileCount(const Settings& settings) { return PlanPageFiles(settings).size(); }
 
-void StagePageFiles(Job& job, size_t page, std::vector<PageFile> files, Manifest& manifest, OutputFolder& output) {
+void StagePageFiles(Job& job, size_t page, std::vector<PageFile> files, Manifest& manifest,
+                    OutputFolder& output) {
   for (PageFile& file : files) {
     output.Stage(manifest.AddPageFile(page, file.key, file.extension), job.Await<std::string>(file.bytes));
     if (file.range) manifest.SetOfPage(page, file.key + "_range", *file.range);

@@ -25,6 +25,7 @@ std::vector<PageFile> StartPageFiles(Job& job, const Blob& texels, const Setting
 size_t PageFileCount(const Settings& settings);
 
 // Awaits the files, stages them and names them in the manifest.
-void StagePageFiles(Job& job, size_t page, std::vector<PageFile> files, Manifest& manifest, OutputFolder& output);
+void StagePageFiles(Job& job, size_t page, std::vector<PageFile> files, Manifest& manifest,
+                    OutputFolder& output);
 
 }  // namespace bakefarm

@@ -5,6 +5,7 @@
 
 #include "common/errors.h"
 #include "common/system/files.h"
+#include "common/texture/bc6h_block.h"
 #include "common/texture/containers.h"
 #include "common/texture/shared_scale.h"
 #include "coordinator/output/manifest.h"
@@ -50,6 +51,29 @@ TEST(Bc6h, FollowsRampsOfEveryHeightInBothDirections) {
   }
 }
 
+// One line cannot hold two ramps of different hues. The farther apart they are, the coarser the mode.
+TEST(Bc6h, HoldsTwoRampsInEveryPartitionAndMode) {
+  int parted_blocks = 0;
+  for (const auto& [ratio, tolerance] :
+       {std::pair{1.15F, 0.012}, {1.5F, 0.02}, {2.4F, 0.04}, {30.0F, 0.08}, {1000.0F, 0.15}}) {
+    for (const unsigned partition : bc6h::kPartitions) {
+      Image light(Int2{4, 4});
+      for (unsigned i = 0; i < 16; ++i) {
+        const float ramp = 1 + 0.14F * static_cast<float>(i * 7 % 16) / 15;
+        light.cells[i] = ((partition >> i & 1U) != 0 ? Rgb{ratio, 1, 1 / ratio} : Rgb{1, ratio, 1}) * ramp;
+      }
+      const std::string file = EncodeSmall(AllUsed(light), v1::FORMAT_BC6H_DDS, 0, 1);
+      parted_blocks += WordAt<uint32_t>(file, 148) % 4 != 3 ? 1 : 0;
+      const Image decoded = DecodeLinearImage(file);
+      double error = 0;
+      light.rect.ForEach([&](Int2 p) { error += Brightness(Abs(decoded[p] / light[p] - Rgb::All(1))) / 16; });
+      EXPECT_LT(error, tolerance) << ratio << " " << partition;
+    }
+  }
+  // One line does as well for the ramps that lie closest.
+  EXPECT_GT(parted_blocks, 120);
+}
+
 TEST(Bc6h, SpendsNothingOnUnusedTexels) {
   MipLevel level{Image(Int2{4, 4}, {5000, 0, 0}), Grid<uint8_t>(Int2{4, 4})};
   Rect{{1, 1}, {3, 3}}.ForEach([&](Int2 p) {
@@ -90,7 +114,8 @@ Image UnpackRgbm(const std::string& png, float range) {
 
 TEST(Rgbm, HoldsSunAndShadeTogether) {
   const Image light = RandomLight(2, 15);
-  const Image decoded = UnpackRgbm(EncodeSmall(AllUsed(light), v1::FORMAT_RGBM_PNG, 0, 1), RgbmRange(light));
+  const Image decoded =
+      UnpackRgbm(EncodeSmall(AllUsed(light), v1::FORMAT_RGBM_PNG, 0, 1), RgbmRange(AllUsed(light)));
   light.rect.ForEach(
       [&](Int2 p) { EXPECT_LE(MaxComponent(Abs(decoded[p] - light[p])), 0.01F * MaxComponent(light[p])); });
 }
@@ -178,10 +203,7 @@ TEST(SmallFormats, MatchTheExrOfABake) {
   const gltf::Json& page = manifest["pages"][0];
   const auto file = [&](const char* key) { return ReadFile(scratch / "out" / page[key].get<std::string>()); };
   const Image exr = DecodeLinearImage(file("lightmap"));
-  const MipLevel top = TopLevel(exr, DecodeByteImage(file("inspection")));
-  Image bc6h = DecodeLinearImage(file("bc6h_dds"));
-  exr.rect.ForEach([&](Int2 p) { bc6h[p] = top.used[p] != 0 ? bc6h[p] : exr[p]; });
-  EXPECT_LT(MeanError(bc6h, exr), 0.01);
+  EXPECT_LT(MeanError(DecodeLinearImage(file("bc6h_dds")), exr), 0.01);
   EXPECT_EQ(Ktx2File(file("bc6h_ktx2")).levels[0], file("bc6h_dds").substr(148));
   EXPECT_LT(MeanError(UnpackRgb9e5(Ktx2File(file("rgb9e5_ktx2")).levels[0], exr.Size()), exr), 0.002);
   EXPECT_LT(MeanError(UnpackRgbm(file("rgbm_png"), page["rgbm_png_range"]), exr), 0.005);
