@@ -142,7 +142,7 @@ TEST_F(Rebake, ChangesThatAreEachTooSmallToTraceAddUp) {
 
 TEST_F(Rebake, AMovedLampLightsItsNewPlaceOnly) {
   const auto with_lamp = [](float x) {
-    SceneBuilder scene = Street(30);
+    SceneBuilder scene = Street(60);
     scene.AddLight({{"type", "point"}, {"intensity", 9 * kPi}}, {x, 3, 0});
     return scene;
   };
