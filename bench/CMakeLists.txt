@@ -7,10 +7,8 @@ target_link_libraries(bench_import PRIVATE assimp::assimp bakefarm_coordinator)
 add_executable(bench_stream stream.cc)
 target_link_libraries(bench_stream PRIVATE bakefarm_coordinator)
 
-foreach(tool farm_load farm_trace)
-  add_executable(bench_${tool} ${tool}.cc)
-  target_link_libraries(bench_${tool} PRIVATE bakefarm_coordinator bakefarm_worker)
-endforeach()
+add_executable(bench_farm_load farm_load.cc)
+target_link_libraries(bench_farm_load PRIVATE bakefarm_coordinator bakefarm_worker)
 
 add_executable(bench_tilted_normals tilted_normals.cc ../tests/support/baked.cc)
 target_include_directories(bench_tilted_normals PRIVATE ${PROJECT_SOURCE_DIR})

@@ -26,7 +26,7 @@ void ReportAtlas(const WorldAtlas& atlas, v1::Report& report) {
 }
 
 // Writes the scene's files too, while the workers are busy.
-Manifest Light(const BakeContext& bake, const LoadedScene& loaded, const WorkPlan& plan, BakeState& state,
+Manifest Light(const BakeContext& bake, LoadedScene& loaded, const WorkPlan& plan, BakeState& state,
                OutputFolder& output, Draft& draft) {
   draft.Begin(state.atlas.pages);
   for (uint32_t page = 0; page < state.pages.size(); ++page) {
@@ -34,6 +34,7 @@ Manifest Light(const BakeContext& bake, const LoadedScene& loaded, const WorkPla
   }
   const std::shared_future<Manifest> manifest = std::async(std::launch::async, [&] {
     Manifest made(bake.world.scene, state.atlas, ExportScenes(loaded, state.atlas, output));
+    loaded.files.clear();  // A large world's JSON is worth freeing.
     draft.SetScenes(made, output);
     return made;
   });

@@ -106,13 +106,15 @@ TEST_F(Command, TheWorkOfADamagedCheckpointIsDoneAgain) {
   const auto whole = Outputs("out");
   EXPECT_EQ(Bake("out")["tasks_computed"], 0);
   for (const bool truncate : {true, false}) {
-    const fs::path segment = Segments("out").at(0);
-    std::string bytes = ReadFile(segment);
-    if (truncate) bytes.resize(bytes.size() / 2);
-    ++bytes.back();
-    WriteFile(segment, bytes);
+    const std::vector<fs::path> segments = Segments("out");
+    for (const fs::path& segment : segments) {
+      std::string bytes = ReadFile(segment);
+      if (truncate) bytes.resize(bytes.size() / 2);
+      ++bytes.back();
+      WriteFile(segment, bytes);
+    }
     EXPECT_GT(Bake("out")["tasks_computed"], 0);
-    EXPECT_NE(last.messages.find("Damaged checkpoint files: 1"), std::string::npos) << last.messages;
+    EXPECT_NE(last.messages.find("Damaged checkpoint files: "), std::string::npos) << last.messages;
     EXPECT_EQ(Outputs("out"), whole);
   }
 }

@@ -28,6 +28,7 @@ WorkPlan PlanAfresh(const BakeContext& bake, double texel_size_m, BakeState& sta
   state.density = PrepareMeshes(bake, meshes, {texel_size_m});
   state.atlas = LayOut(bake, state.density.texel_size_m, state.notes);
   state.pages.resize(state.atlas.pages.size());
+  PlaceNewSheets(bake, {}, state);  // So that an unchanged rerun finds nothing to tidy.
   return {AssignEverything(bake)};
 }
 
@@ -47,6 +48,7 @@ class RebakePlanner {
     bake_.job.BeginStage("compare", 0.05, 0);
     const bool in_part = same_light && FollowEdits();
     if (!in_part) wholly_.assign(wholly_.size(), true);
+    RenewCoarserLevels();
     GiveLayouts();
     PlaceNewSheets(bake_, std::vector(unplaced_.begin(), unplaced_.end()), state_);
 
@@ -72,6 +74,16 @@ class RebakePlanner {
     const bool followed = AddDrift(bake_, comparison_.edits, state_);
     state_.atlas.instances = std::move(layouts);
     return followed;
+  }
+
+  // Light is followed only among the finest levels of detail, so the others go along with theirs.
+  void RenewCoarserLevels() {
+    const std::vector<Instance>& instances = bake_.world.scene.instances;
+    std::set<uint32_t> groups;
+    for (const uint32_t instance : InstancesOf(FindRenewals(state_, wholly_))) groups.insert(instances[instance].traits.lod_group);
+    for (size_t i = 0; i < instances.size(); ++i) {
+      if (instances[i].traits.lod_level > 0 && groups.contains(instances[i].traits.lod_group)) wholly_[i] = true;
+    }
   }
 
   void GiveLayouts() {

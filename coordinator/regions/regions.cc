@@ -65,7 +65,12 @@ bool Regions::IsItsOwnStandIn(uint32_t instance) const {
 
 DBox Regions::BoundsOf(std::span<const uint32_t> instances) const {
   DBox bounds;
-  for (const uint32_t instance : instances) bounds.Add(bounds_[instance]);
+  for (const uint32_t number : instances) {
+    const Instance& instance = world_.scene.instances[number];
+    const DVec3 middle = GetGrid().Origin(world_.scene.tiles[instance.tile]);
+    const DBox reach = instance.traits.IsLightmapped() ? bounds_[number] : DBox{middle, middle}.Grown(GetGrid().TileSize());
+    bounds.Add(DBox{Max(bounds_[number].low, reach.low), Min(bounds_[number].high, reach.high)});
+  }
   return bounds;
 }
 

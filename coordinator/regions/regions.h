@@ -36,6 +36,7 @@ class Regions {
   size_t RegionOf(uint32_t instance) const { return whole_ ? 0 : world_.scene.instances[instance].tile; }
 
   const DBox& BoundsOf(uint32_t instance) const { return bounds_[instance]; }
+  // One with no lightmap counts only near its tile, as it may be a dome over the whole world.
   DBox BoundsOf(std::span<const uint32_t> instances) const;
   // Of the instances that each tile owns.
   std::span<const DBox> TileBounds() const { return tile_bounds_; }

@@ -10,6 +10,7 @@
 #include "common/blob/codec.h"
 #include "common/blob/sha256.h"
 #include "common/image/image_codec.h"
+#include "examples/scene_builder.h"
 #include "tests/farm/test_farm.h"
 
 namespace bakefarm {
@@ -93,6 +94,30 @@ TEST_F(FarmJobs, CommandsSteerAJobFromSubmissionToDeletion) {
   JsonOf({"jobs", "delete", id});
   ExpectFailure({"jobs", "show", id}, 2, "there is no job");
   WaitUntil([&] { return FilesBelow(data, ".segment").empty() && FilesBelow(data, ".exr").empty(); });
+}
+
+TEST_F(FarmJobs, AJobBakesOnlyWhatDiffersFromAnEarlierOne) {
+  const auto save = [&](float lamp_x) {
+    examples::SceneBuilder street;
+    const uint32_t slab = street.AddMesh(examples::Floor(0.5), examples::Matte({0.5, 0.5, 0.5}));
+    for (int i = 0; i < 20; ++i) street.AddNode({{"mesh", slab}, {"translation", {4 * i, 0, 0}}});
+    street.AddLight({{"type", "point"}, {"intensity", 1}}, {lamp_x, 1, 0});
+    street.Save(scene);
+  };
+  StartLeader();
+  save(0);
+  const std::string first = Submit();
+  ExpectFailure(BakeWords() + Words{"--detach", "--earlier-job", first}, 1, "has not succeeded");
+  ExpectFailure(BakeWords() + Words{"--detach", "--earlier-job", "../lost"}, 2, "there is no job");
+  StartWorker();
+  ASSERT_EQ(Program(BakeWords() + Words{"-o", scratch / "local"}).Wait().exit_code, 0);
+  AwaitState(first, v1::Job::SUCCEEDED);
+
+  save(8);
+  const Finished second = RunClient(BakeWords() + Words{"-o", scratch / "farm", "--earlier-job", first});
+  EXPECT_TRUE(Holds(second.messages, "Reused the layout of 20 of 20 instances, and the light of"));
+  ASSERT_EQ(Program(BakeWords() + Words{"-o", scratch / "local"}).Wait().exit_code, 0);
+  EXPECT_TRUE(ReadFile(scratch / "farm/lightmap_0.exr") == ReadFile(scratch / "local/lightmap_0.exr"));
 }
 
 TEST_F(FarmJobs, AnInterruptedClientLeavesItsJobForTheSameCommandToFetch) {

@@ -154,6 +154,25 @@ TEST_F(Rebake, AMovedLampLightsItsNewPlaceOnly) {
   for (const double x : {0, 16, 32}) EXPECT_NEAR(rebaked.LightAt({x, 0, 0}, kUp).x, 0.01, 2e-4) << x;
 }
 
+TEST_F(Rebake, WhatCastsNoShadowAndCoarserLevelsFollowAnEditToo) {
+  const auto under_lamp = [](float candela) {
+    SceneBuilder scene = Street(40, 100);
+    const auto add = [&](float height, Json node) {
+      node["mesh"] = scene.AddMesh(Floor(1, height), Matte({}));
+      return scene.AddNode(std::move(node));
+    };
+    add(2, {{"name", "ghost"}, {"extras", {{"bakefarm_casts_shadows", false}}}});
+    add(0, {{"name", "rock_LOD0"}});
+    add(1, {{"name", "rock_LOD1"}});
+    scene.AddLight({{"type", "point"}, {"intensity", candela}}, {0, 6, 0});
+    return scene;
+  };
+  BakeInto("out", under_lamp(1), day);
+  const Baked rebaked = BakeInto("out", under_lamp(100), day);
+  EXPECT_GT(ShareReused(rebaked), 0.9);
+  for (const double y : {0, 1, 2}) EXPECT_NEAR(rebaked.LightAt({0, y, 0}, kUp).x, 1 + 100 / (kPi * Square(6 - y)), 0.03) << y;
+}
+
 TEST_F(Rebake, ADoorLetsLightRoundACornerAndShutsItOutAgain) {
   const auto house = [](bool shut) {
     SceneBuilder scene = Street(20, 60);

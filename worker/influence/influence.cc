@@ -146,7 +146,9 @@ class InfluenceTracer {
     Ray ray = Ray::From(kNone, photon.origin, photon.direction);
     Hit hit = rays_.Intersect(ray);
     const uint32_t first = kSourceVertex + kLongestPhoton * (1 + photons_++ % kLongestPhoton);
-    for (uint32_t vertex = first; hit && vertex < first + kLongestPhoton; ++vertex) {
+    for (uint32_t vertex = first; vertex < first + kLongestPhoton; ++vertex) {
+      if (any_shadowless_) DepositOnShadowless(ray, hit.distance, photon.light_m2);
+      if (!hit) return;
       if (IsDeadSide(world_, hit)) {
         if (const Hit twin = FrontTwin(rays_, ray, hit)) hit = twin;
       }
@@ -164,6 +166,16 @@ class InfluenceTracer {
                          random.Pair(Dimension(vertex, Draw::kBounce)))
                 .AsRay();
       hit = rays_.Intersect(ray);
+    }
+  }
+
+  // What casts no shadow stops no photon, but is lit all the same.
+  void DepositOnShadowless(Ray ray, float end, float light_m2) {
+    ray.viewer = kCamera;
+    ray.end = end;
+    while (const Hit hit = rays_.Intersect(ray)) {
+      if (!hit.back && world_.TraitsOf(hit.site.triangle).casts_shadows == 0) Deposit(ray, hit, light_m2);
+      ray = ray.After(hit.distance);
     }
   }
 
@@ -211,6 +223,7 @@ class InfluenceTracer {
   const InfluencePass& pass_;
   std::vector<const CacheBlock*> no_cache_;
   PathTracer<Rays> tracer_;
+  bool any_shadowless_ = std::ranges::count(world_.traits, 0, &Traits::casts_shadows) > 0;
   std::vector<Box> boxes_;
   uint32_t photons_ = 0;
   Influence influence_;
