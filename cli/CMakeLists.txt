@@ -10,6 +10,7 @@ bakefarm_add_layer(cli
     farm_client.cc
     farm_commands.cc
     flags.cc
+    probe_command.cc
     relight_command.cc
     scene_commands.cc
     service_commands.cc

@@ -36,6 +36,7 @@ void RunCommandLine(int argc, const char* const* argv) {
   AddSceneCommands(app);
   AddRelightCommand(app);
   AddViewCommand(app);
+  AddProbeCommand(app);
   AddServiceCommands(app);
   AddFarmCommands(app);
   AddCompletionCommand(app);

@@ -11,6 +11,7 @@ namespace bakefarm {
 void AddBakeCommand(CLI::App& app);
 void AddSceneCommands(CLI::App& app);
 void AddRelightCommand(CLI::App& app);
+void AddProbeCommand(CLI::App& app);
 void AddViewCommand(CLI::App& app);
 void AddServiceCommands(CLI::App& app);
 void AddFarmCommands(CLI::App& app);

@@ -2,6 +2,7 @@ bakefarm_add_layer(common
   LAYERS proto
   SOURCES
     blob/blob.cc
+    blob/chunk_file.cc
     blob/sha256.cc
     blob/stored_blob.cc
     image/image_codec.cc
@@ -11,6 +12,10 @@ bakefarm_add_layer(common
     net/http_server.cc
     net/link.cc
     net/security.cc
+    probes/probe.cc
+    probes/probe_lookup.cc
+    probes/probe_transfer.cc
+    probes/probe_volume.cc
     scene/light_profile.cc
     scene/mesh.cc
     scene/scene.cc
@@ -26,6 +31,7 @@ bakefarm_add_layer(common
     texture/mips.cc
     texture/shared_scale.cc
     texture/small_formats.cc
+    vertex/vertex_light.cc
 )
 target_link_libraries(bakefarm_common
   PUBLIC absl::flat_hash_map absl::strings absl::time fmt::fmt prometheus-cpp::core

@@ -74,6 +74,13 @@ bakefarm_add_layer(coordinator
     plan/subdivide.cc
     plan/tile_cutter.cc
     plan/variants.cc
+    probes/bake_probes.cc
+    probes/given_positions.cc
+    probes/place_by_light.cc
+    probes/place_given.cc
+    probes/probe_octree.cc
+    probes/probe_requests.cc
+    probes/read_probes.cc
     rebake/carry_over.cc
     rebake/compare.cc
     rebake/earlier_bake.cc
@@ -93,6 +100,7 @@ bakefarm_add_layer(coordinator
     regions/regions.cc
     relight/new_lighting.cc
     relight/relight.cc
+    relight/relit_probes.cc
     schedule/backlog.cc
     schedule/job.cc
     schedule/memory_queue.cc
@@ -116,6 +124,8 @@ bakefarm_add_layer(coordinator
     stages/region_stage.cc
     stages/shared_scene.cc
     stages/stitching_stage.cc
+    stages/tile_stage.cc
+    vertex/bake_vertices.cc
     web/json_api.cc
     web/local_viewer.cc
     web/site.cc

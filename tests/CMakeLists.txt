@@ -35,6 +35,8 @@ target_sources(bakefarm_tests
     lighting/skies_test.cc
     lights_test.cc
     maths_test.cc
+    probes/probes_test.cc
+    probes/vertex_test.cc
     program_test.cc
     rays_test.cc
     streaming/cut_test.cc

@@ -18,6 +18,13 @@ bakefarm_add_layer(worker
     lights/sky.cc
     preview/render.cc
     preview/viewpoint.cc
+    probes/bricks.cc
+    probes/cell_pieces.cc
+    probes/lattice.cc
+    probes/polygon.cc
+    probes/probe_light.cc
+    probes/tetrahedra.cc
+    probes/transfer.cc
     rays/embree_rays.cc
     rays/octree.cc
     rays/octree_rays.cc
@@ -40,8 +47,10 @@ bakefarm_add_layer(worker
     unwrap/flatten.cc
     unwrap/packer.cc
     unwrap/sheets.cc
+    vertex/fit_vertices.cc
+    vertex/sample_faces.cc
 )
 # Open Image Denoise needs as much, and it makes rounding an instruction instead of a call. The limit would
 # keep small helpers out of the inner loops, as a folder is one large unit.
 target_compile_options(bakefarm_worker PRIVATE -march=x86-64-v2 "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>")
-target_link_libraries(bakefarm_worker PRIVATE embree OpenImageDenoise)
+target_link_libraries(bakefarm_worker PRIVATE embree OpenImageDenoise Qhull::qhull_r)

@@ -233,9 +233,11 @@ uint32_t Importer::Add(const Document& document, const std::string& label) {
 
 void Importer::Finish() {
   AddSettingsLamps(settings_, result_);
-  // With no lightmap to shade, nothing bears on the bake.
-  if (std::ranges::any_of(
-          placed_, [](const PlacedInstance& placed) { return placed.instance.traits.IsLightmapped(); })) {
+  // With nothing to light, nothing bears on the bake.
+  const bool probes = std::ranges::count(settings_.outputs(), v1::OUTPUT_PROBES) > 0;
+  if (std::ranges::any_of(placed_, [&](const PlacedInstance& placed) {
+        return probes || placed.source.vertex_lit || placed.instance.traits.IsLightmapped();
+      })) {
     SetInstances(std::move(placed_), result_);
   }
   std::ranges::move(objects_.Notes(), std::back_inserter(result_.notes));

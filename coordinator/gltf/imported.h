@@ -88,6 +88,7 @@ struct ImportedScene {
   bool has_unbaked_glow = false;   // A mesh that is left out or moving has an emissive material.
   std::vector<LampFile> lamp_files;
   std::vector<std::string> lamp_names;  // As in the scene, but for the sun of a sky, which comes last.
+  std::vector<DVec3> probe_positions;   // The user's.
   std::vector<std::string> notes;
 };
 

@@ -13,6 +13,7 @@
 #include "coordinator/lights/lamp_files.h"
 #include "coordinator/lights/load_sky.h"
 #include "coordinator/plan/cut_at_tiles.h"
+#include "coordinator/probes/given_positions.h"
 
 namespace bakefarm {
 namespace {
@@ -62,6 +63,7 @@ LoadedScene LoadScene(FileSource& files, const ScenePaths& scenes, const Setting
   for (const auto& [label, path] : LabelScenes(scenes)) loaded.files.push_back({path, label});
   ImportFiles(files, settings, findings, loaded);
   ImportedScene& imported = loaded.imported;
+  imported.probe_positions = LoadProbePositions(files, settings);
   if (settings.has_sky()) {
     LoadSky(files, settings, imported.scene, imported.unbaked_suns);
   } else if (imported.scene.lamps.empty() && imported.moving_lamps + imported.left_out_lamps == 0 &&
@@ -74,6 +76,10 @@ LoadedScene LoadScene(FileSource& files, const ScenePaths& scenes, const Setting
     imported.notes.push_back(
         fmt::format("Kept but not baked, as they move or are hidden: {} of the meshes and {} of the lights.",
                     imported.moving_meshes, imported.moving_lamps));
+  }
+  if (std::ranges::count(settings.outputs(), v1::OUTPUT_VERTEX) > 0 &&
+      std::ranges::none_of(imported.instances, &InstanceSource::vertex_lit)) {
+    loaded.report.add_notes("The vertex output is empty, as no object has vertex_lit = true.");
   }
   CheckGeometry(imported, settings, findings);
   findings.AddTo(loaded.report);

@@ -31,6 +31,13 @@ bool IsSceneName(std::string_view name) {
          (absl::ConsumeSuffix(&name, kLabelledSceneEnding) && std::ranges::all_of(name, IsPlainLetter));
 }
 
+bool IsTileFile(std::string_view name) {
+  return (absl::ConsumePrefix(&name, "probes_") || absl::ConsumePrefix(&name, "vertex_") ||
+          absl::ConsumePrefix(&name, "transfer_")) &&
+         absl::ConsumeSuffix(&name, ".bin") && !name.empty() &&
+         std::ranges::all_of(name, absl::ascii_isdigit);
+}
+
 }  // namespace
 
 std::string SceneFileName(const std::string& label) {
@@ -42,6 +49,7 @@ std::string SceneFileName(const std::string& label) {
 }
 
 bool IsOutputName(const std::string& name) {
+  if (IsTileFile(name)) return true;
   const std::vector<std::string_view> parts = absl::StrSplit(name, absl::ByAnyChar("_."));
   return name == kManifestFile || IsSceneName(name) || name == kPreviewFile ||
          (parts.size() == 3 && IsPageKind(parts[0]) && !parts[1].empty() &&
@@ -65,6 +73,7 @@ std::vector<std::string> FilesOfManifest(std::string_view text) {
   for (const gltf::Json& page : manifest["pages"]) {
     for (const gltf::Json& one_or_list : page) add_from(one_or_list);
   }
+  for (const gltf::Json& tile : manifest.value("tiles", gltf::Json())) add_from(tile);
   names.emplace_back(kManifestFile);
   return names;
 }

@@ -36,7 +36,7 @@ std::span<const Goal> GoalsFor(v1::Quality quality) {
 }
 
 uint32_t PilotSamples(v1::Quality quality, uint64_t texels) {
-  return std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / texels),
+  return std::clamp<uint64_t>(std::bit_floor(kLeastPilotSamples / std::max<uint64_t>(texels, 1)),
                               quality == v1::QUALITY_PREVIEW ? 2 : 4, 64);
 }
 

@@ -65,6 +65,7 @@ Fingerprint Fingerprint::Of(const ImportedScene& world, const Settings& settings
   general.clear_object();  // The scene shows what these did.
   general.clear_light();
   std::string everywhere = general.SerializeAsString() + Encode(scene.sky).Id() +
+                           EncodeBytes(world.probe_positions) +
                            EncodeBytes(PlanLayers(settings, scene.light_names));
   const std::vector<Digest> profiles = DigestsOf(scene.profiles);
   for (Lamp lamp : scene.lamps) {

@@ -8,6 +8,7 @@
 #include "coordinator/rebake/repaging.h"
 #include "coordinator/rebake/staleness.h"
 #include "coordinator/rebake/uncover.h"
+#include "coordinator/stages/tile_stage.h"
 
 namespace bakefarm {
 namespace {
@@ -29,6 +30,7 @@ WorkPlan PlanAfresh(const BakeContext& bake, double texel_size_m, BakeState& sta
   state.atlas = LayOut(bake, state.density.texel_size_m, state.notes);
   state.pages.resize(state.atlas.pages.size());
   PlaceNewSheets(bake, {}, state);  // So that an unchanged rerun finds nothing to tidy.
+  MarkStaleTiles(bake, {}, {}, state);
   return {AssignEverything(bake)};
 }
 
@@ -53,6 +55,7 @@ class RebakePlanner {
     PlaceNewSheets(bake_, std::vector(unplaced_.begin(), unplaced_.end()), state_);
 
     const std::vector<Renewal> renewals = FindRenewals(state_, wholly_);
+    const std::set<uint32_t> tiles = MarkStaleTiles(bake_, comparison_.edits, renewals, state_);
     const double share = ShareOf(renewals, state_.atlas);
     const std::string layouts =
         fmt::format("the layout of {} of {} instances", wholly_.size() - unplaced_.size(), wholly_.size());
@@ -62,7 +65,7 @@ class RebakePlanner {
       return {AssignEverything(bake_), fmt::format("Reused {}. All light was traced again.", layouts)};
     }
     ClearDrift(renewals, state_);
-    return {Assign(bake_, state_.atlas, renewals, {}),
+    return {Assign(bake_, state_.atlas, renewals, tiles),
             fmt::format("Reused {}, and the light of {:.4g}% of the texels.", layouts, 100 * (1 - share))};
   }
 

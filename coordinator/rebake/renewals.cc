@@ -95,7 +95,8 @@ std::vector<Assignment> AssignEverything(const BakeContext& bake) {
 
 std::vector<Assignment> Assign(const BakeContext& bake, const WorldAtlas& atlas,
                                std::span<const Renewal> renewals, const std::set<uint32_t>& tiles) {
-  if (bake.regions.IsWhole() && ShareOf(renewals, atlas) > kShareWorthACache) {
+  // Probes take so many paths that a cache always pays.
+  if (bake.regions.IsWhole() && ShareOf(renewals, atlas) > (tiles.empty() ? kShareWorthACache : 0)) {
     std::vector<Assignment> all = AssignEverything(bake);
     all[0].renewals.assign(renewals.begin(), renewals.end());
     all[0].tiles.assign(tiles.begin(), tiles.end());

@@ -7,6 +7,7 @@
 #include "common/system/process.h"
 #include "coordinator/output/manifest.h"
 #include "coordinator/output/output_folder.h"
+#include "coordinator/relight/relit_probes.h"
 
 namespace bakefarm {
 namespace {
@@ -106,6 +107,7 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
   for (const char* stale : {"preview", "light_groups", "sun"}) manifest.erase(stale);
   if (lighting.sun_changed) manifest.erase("shadowmask");
 
+  std::vector<std::string> notes;
   Blaming(from.string(), [&] {
     const Relighter relighter(from, old, lighting);
     const auto copy = [&](const gltf::Element& file) {
@@ -114,6 +116,19 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
       return file.Text();
     };
     for (const gltf::Element& scene : old["scenes"].Items()) copy(scene);
+    for (size_t i = 0; const gltf::Element& tile : old["tiles"].Items()) {
+      if (tile["probes"]) {
+        claimed.output.Stage(
+            tile["probes"].Text(),
+            RelitProbes(relighter.PathOf(tile["probes"]), relighter.PathOf(tile["transfer"]), lighting));
+      }
+      // Vertex light has no transfer data, and its occlusion stays true.
+      if (tile["vertex"]) copy(tile["vertex"]);
+      if (tile["vertex"] && notes.empty())
+        notes.emplace_back(
+            "Vertex light stays as it was baked. Light those objects from the probes instead.");
+      manifest["tiles"][i++].erase("transfer");
+    }
     std::vector<Stored<Image>> pages;
     float brightest = 0;
     for (const gltf::Element& page : old["pages"].Items()) {
@@ -135,11 +150,13 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
   });
   claimed.output.Commit(manifest.dump(1) + "\n");
 
-  if (lighting.sun == Sh<Rgb>{}) return {};
-  return {lighting.direct_sun
-              ? "With no rays, the new sun's shadows are very soft. For an engine that draws the sun, add "
-                "--sun-mode bounce."
-              : "Only the new sun's bounce is in the lightmaps. The engine draws its direct light."};
+  if (lighting.sun == Sh<Rgb>{}) return notes;
+  notes.emplace_back(
+      lighting.direct_sun
+          ? "With no rays, the new sun's shadows are very soft. For an engine that draws the sun, add "
+            "--sun-mode bounce."
+          : "Only the new sun's bounce is in the lightmaps. The engine draws its direct light.");
+  return notes;
 }
 
 }  // namespace bakefarm

@@ -128,6 +128,13 @@ void Lighting::StartCache(std::vector<std::string>& notes) {
   }
 }
 
+std::vector<Blob> Lighting::Caches() const {
+  std::vector<Blob> caches;
+  if (settings_.bounce_cache())
+    std::ranges::transform(caches_, std::back_inserter(caches), Encode<TileCache>);
+  return caches;
+}
+
 Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches) {
   TaskRequest request{.tile = mapped_.atlas.pages[index_[block].page].tile};
   pb::GatherTask& task = mapped_.Describe(request, request.task.mutable_gather());
@@ -170,10 +177,7 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
 
 Lighting::Totals Lighting::Trace(const Pass& pass) {
   job_.BeginStage(pass.name, pass.end_fraction, blocks_.size());
-  std::vector<Blob> caches;
-  if (settings_.bounce_cache() && !pass.whole_paths) {
-    for (const TileCache& cache : caches_) caches.push_back(Encode(cache));
-  }
+  const std::vector<Blob> caches = pass.whole_paths ? std::vector<Blob>() : Caches();
   std::vector<Ticket> tickets(blocks_.size());
   for (uint32_t block = 0; block < blocks_.size(); ++block) {
     if (!pass.only_refined || scope_.refined[block]) tickets[block] = Start(pass, block, caches);

@@ -33,6 +33,8 @@ class Lighting {
            const LightingScope& scope, Draft* draft);
 
   LitAtlas Run();
+  // The bounce cache of each tile as it stands, or none if it is switched off.
+  std::vector<Blob> Caches() const;
 
  private:
   struct Pass;

@@ -5,6 +5,7 @@
 #include "coordinator/stages/layout_stage.h"
 #include "coordinator/stages/lighting_stage.h"
 #include "coordinator/stages/stitching_stage.h"
+#include "coordinator/stages/tile_stage.h"
 
 namespace bakefarm {
 namespace {
@@ -89,7 +90,14 @@ LitRegion LightRegion(const BakeContext& bake, Job& job, const WorldAtlas& atlas
   LitRegion result{.pastes = PastesOf(assignment, *region, own, atlas)};
   const LightingScope scope{atlas.TexelCount(), BlocksUnder(own.atlas, result.pastes), assignment.repacked};
   LitAtlas lit;
-  if (!result.pastes.empty()) lit = Lighting(job, mapped, bake.settings, bake.layers, scope, draft).Run();
+  std::vector<Blob> caches;
+  if (!result.pastes.empty()) {
+    Lighting lighting(job, mapped, bake.settings, bake.layers, scope, draft);
+    lit = lighting.Run();
+    if (AnyTileOutputs(bake.settings)) caches = lighting.Caches();
+  }
+  result.tile_files =
+      BakeTileOutputs(bake, job, *region, mapped, std::exchange(caches, {}), assignment.tiles);
   if (result.pastes.empty()) return result;
 
   result.texels = lit.summary.texels;

@@ -38,7 +38,7 @@ class LightTree {
 
   bool Empty() const { return nodes_.empty(); }
 
-  // Gives no light if none can reach the point.
+  // Gives no light if none can reach the point. A zero normal faces every way.
   BAKEFARM_WIDE Choice Sample(Vec3 point, Vec3 normal, float u) const {
     Choice choice{0, 1};
     for (;;) {
@@ -87,6 +87,7 @@ class LightTree {
 
   // An estimate of each child's light that is zero only where the child surely gives none.
   static Lanes Weigh(const Node& node, Vec3 point, Vec3 normal) {
+    const float all_round = normal == Vec3{} ? 1 : 0;
     Lanes weights;
     for (int i = 0; i < kWidth; ++i) {
       const Vec3 to = node.center[i] - point;
@@ -94,7 +95,7 @@ class LightTree {
       const float distance_squared = Dot(to, to) + 1e-12F;
       const float distance = std::sqrt(distance_squared);
       const float inverse = 1 / distance;
-      const float facing = (Dot(normal, to) + Dot(Abs(normal), node.half_size[i])) * inverse;
+      const float facing = (Dot(normal, to) + Dot(Abs(normal), node.half_size[i])) * inverse + all_round;
       const float shining = (Dot(Abs(node.axis[i]), node.half_size[i]) - Dot(node.axis[i], to) +
                              node.spread[i] * (distance + radius)) *
                             inverse;

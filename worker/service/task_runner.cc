@@ -14,12 +14,19 @@
 #include "worker/geometry/coarsen.h"
 #include "worker/influence/influence.h"
 #include "worker/preview/preview.h"
+#include "worker/probes/bricks.h"
+#include "worker/probes/lattice.h"
+#include "worker/probes/probe_light.h"
+#include "worker/probes/tetrahedra.h"
+#include "worker/probes/transfer.h"
 #include "worker/trace/burial.h"
 #include "worker/trace/gather.h"
 #include "worker/trace/survey.h"
 #include "worker/unwrap/authored_uvs.h"
 #include "worker/unwrap/charting.h"
 #include "worker/unwrap/sheets.h"
+#include "worker/vertex/fit_vertices.h"
+#include "worker/vertex/sample_faces.h"
 
 namespace bakefarm {
 
@@ -62,6 +69,20 @@ class TaskRunner::Execution {
         return run(task.layer_files());
       case pb::Task::kStitch:
         return run(task.stitch());
+      case pb::Task::kLattice:
+        return run(task.lattice());
+      case pb::Task::kProbe:
+        return run(task.probe());
+      case pb::Task::kTransfer:
+        return run(task.transfer());
+      case pb::Task::kBrick:
+        return run(task.brick());
+      case pb::Task::kTetrahedra:
+        return run(task.tetrahedra());
+      case pb::Task::kFace:
+        return run(task.face());
+      case pb::Task::kVertexFit:
+        return run(task.vertex_fit());
       case pb::Task::kViewpoint:
         return run(task.viewpoint());
       case pb::Task::kPreview:
@@ -106,6 +127,19 @@ class TaskRunner::Execution {
 
   static PackingRules RulesOf(const auto& task) {
     return {std::max(task.rules().cell_texels(), 1), task.rules().margin_texels()};
+  }
+
+  // For each page, one part of its bounce cache or null.
+  template <typename Part>
+  std::vector<const Part*> CacheOf(const auto& task, std::vector<Part> TileCache::* part) {
+    std::vector<const Part*> pages(MappingOf(task)->pages.size());
+    for (const pb::GatherTask::TileCache& source : task.caches()) {
+      const TileCache& cache = *held_caches_.emplace_back(
+          runner_.caches_.Get(task.atlas() + std::to_string(source.tile()), source.pages(),
+                              [&] { return std::make_shared<TileCache>(Load<TileCache>(source.pages())); }));
+      for (size_t i = 0; i < (cache.*part).size(); ++i) pages.at(cache.first_page + i) = &(cache.*part)[i];
+    }
+    return pages;
   }
 
   AuthoredLayout Run(const pb::AuthoredUvTask& task) const {
@@ -167,23 +201,14 @@ class TaskRunner::Execution {
         Load<Survey>(task.survey()),
         task.uniform_samples(),
         {task.goal().samples_at_unit_spread(), task.goal().most_samples(), task.goal().darkness()},
-        std::vector<const CacheBlock*>(mapping->pages.size()),
+        CacheOf(task, &TileCache::pages),
         task.earlier().empty() ? BlockLight() : Load<BlockLight>(task.earlier()),
         task.earlier_weight(),
         task.guided(),
         task.sparse(),
         task.cache_blur_texels(),
         PlanOf(task),
-        std::vector<const LayerCache*>(mapping->pages.size())};
-    std::vector<std::shared_ptr<const TileCache>> held;
-    for (const pb::GatherTask::TileCache& source : task.caches()) {
-      const TileCache& cache = *held.emplace_back(
-          runner_.caches_.Get(task.atlas() + std::to_string(source.tile()), source.pages(),
-                              [&] { return std::make_shared<TileCache>(Load<TileCache>(source.pages())); }));
-      for (size_t i = 0; i < cache.pages.size(); ++i) pass.cache.at(cache.first_page + i) = &cache.pages[i];
-      for (size_t i = 0; i < cache.layers.size(); ++i)
-        pass.layer_cache.at(cache.first_page + i) = &cache.layers[i];
-    }
+        CacheOf(task, &TileCache::layers)};
     return Gather(*SceneOf(task.scene()), *mapping, pass, rays_);
   }
 
@@ -213,6 +238,46 @@ class TaskRunner::Execution {
     return EncodeLayerFiles(source, std::move(images));
   }
 
+  ProbeSurvey Run(const pb::LatticeTask& task) const {
+    return SurveyLattice(SceneOf(task.scene())->GetWorld(),
+                         {task.tile(), task.instances(), Load<std::vector<DVec3>>(task.given()),
+                          task.spacing_m(), task.texel_size_m()});
+  }
+
+  ProbeBatch BatchOf(const pb::ProbeTask& task) {
+    return {task.tile(), Load<ProbeSites>(task.sites()), task.seed(), CacheOf(task, &TileCache::pages)};
+  }
+
+  std::vector<Probe> Run(const pb::ProbeTask& task) {
+    return LightProbes(*SceneOf(task.scene()), *MappingOf(task), BatchOf(task), rays_);
+  }
+
+  ProbeTransfer Run(const pb::TransferTask& task) {
+    const pb::ProbeTask& probes = task.probes();
+    return TraceTransfer(*SceneOf(probes.scene()), *MappingOf(probes), BatchOf(probes), task.groups(),
+                         CacheOf(probes, &TileCache::layers), rays_);
+  }
+
+  CutCells Run(const pb::BrickTask& task) {
+    return MakeBricks(*SceneOf(task.scene()), task.tile(), Load<ProbeGrid>(task.grid()),
+                      Load<std::vector<ProbeCell>>(task.cells()), rays_);
+  }
+
+  std::vector<Tetrahedron> Run(const pb::TetrahedraTask& task) const {
+    return Tetrahedralize(Load<std::vector<Vec3>>(task.points()));
+  }
+
+  std::vector<FaceMoments> Run(const pb::FaceTask& task) {
+    return SampleFaces(*SceneOf(task.scene()), *MappingOf(task),
+                       {task.tile(), Load<std::vector<SampledFace>>(task.faces()), task.seed(),
+                        task.ao_distance_m(), CacheOf(task, &TileCache::pages)},
+                       rays_);
+  }
+
+  std::vector<VertexValue> Run(const pb::VertexFitTask& task) const {
+    return FitVertices(Load<VertexSystem>(task.system()));
+  }
+
   Camera Run(const pb::ViewpointTask& task) { return ChooseViewpoint(*SceneOf(task.scene()), rays_); }
 
   Image Run(const pb::PreviewTask& task) {
@@ -230,6 +295,7 @@ class TaskRunner::Execution {
 
   TaskRunner& runner_;
   const BlobFetcher& fetch_;
+  std::vector<std::shared_ptr<const TileCache>> held_caches_;
   uint64_t rays_ = 0;
 };
 
