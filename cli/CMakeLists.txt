@@ -7,6 +7,7 @@ bakefarm_add_layer(cli
     display.cc
     dry_run.cc
     ending.cc
+    export_command.cc
     farm_client.cc
     farm_commands.cc
     flags.cc

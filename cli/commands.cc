@@ -37,6 +37,7 @@ void RunCommandLine(int argc, const char* const* argv) {
   AddRelightCommand(app);
   AddViewCommand(app);
   AddProbeCommand(app);
+  AddExportCommand(app);
   AddServiceCommands(app);
   AddFarmCommands(app);
   AddCompletionCommand(app);

@@ -13,6 +13,7 @@ void AddSceneCommands(CLI::App& app);
 void AddRelightCommand(CLI::App& app);
 void AddProbeCommand(CLI::App& app);
 void AddViewCommand(CLI::App& app);
+void AddExportCommand(CLI::App& app);
 void AddServiceCommands(CLI::App& app);
 void AddFarmCommands(CLI::App& app);
 void AddCompletionCommand(CLI::App& app);

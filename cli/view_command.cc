@@ -19,12 +19,6 @@ Address ParseLoopback(const std::string& text) {
   return address;
 }
 
-// A shell's completion often ends on the manifest.
-std::filesystem::path FolderOf(const std::filesystem::path& path) {
-  if (path.filename() != kManifestFile) return path;
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
-
 class ViewCommand {
  public:
   explicit ViewCommand(CLI::App& command) {
@@ -46,6 +40,11 @@ class ViewCommand {
 };
 
 }  // namespace
+
+std::filesystem::path FolderOf(const std::filesystem::path& path) {
+  if (path.filename() != kManifestFile) return path;
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
 
 CLI::Option* ViewerFlags::AddTo(CLI::App& command) {
   return AddParsed(command, "--http", address_, ParseLoopback, "HOST:PORT",

@@ -5,6 +5,9 @@
 
 namespace bakefarm {
 
+// The folder of a bake that the user named. A shell's completion often ends on the manifest.
+std::filesystem::path FolderOf(const std::filesystem::path& path);
+
 // Where `view` and `bake --view` serve.
 class ViewerFlags {
  public:

@@ -15,6 +15,20 @@ bakefarm_add_layer(coordinator
     convert/convert_motion.cc
     convert/convert_scene.cc
     convert/side_files.cc
+    engines/baked_output.cc
+    engines/baked_scene.cc
+    engines/bevy.cc
+    engines/engines.cc
+    engines/export_folder.cc
+    engines/godot.cc
+    engines/irradiance_volume.cc
+    engines/merge_scenes.cc
+    engines/moz_gltf.cc
+    engines/plane_tree.cc
+    engines/probe_mesh.cc
+    engines/tilts.cc
+    engines/unity.cc
+    engines/vertex_tables.cc
     farm/data_folder.cc
     farm/job_board.cc
     farm/job_record.cc

@@ -7,6 +7,9 @@ target_sources(bakefarm_tests
     bake_test.cc
     checkpoint_test.cc
     closed_form_test.cc
+    engines/engine_probes_test.cc
+    engines/export_folder_test.cc
+    engines/lightmaps_test.cc
     farm/faults_test.cc
     farm/job_api_test.cc
     farm/queue_test.cc

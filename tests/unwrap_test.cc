@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "common/atlas/footprint.h"
 #include "coordinator/plan/pieces.h"
 #include "examples/shapes.h"
 #include "tests/support/scratch.h"
-#include "worker/geometry/footprint.h"
 #include "worker/unwrap/authored_uvs.h"
 #include "worker/unwrap/charting.h"
 #include "worker/unwrap/packer.h"

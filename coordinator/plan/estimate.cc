@@ -95,10 +95,10 @@ std::string RemedyFor(const Held& held, bool whole, const Estimate& estimate, co
     return "whole world being held at once. Use --rays embree and --far-field";
   }
   if (held.texels * held.bytes_per_texel > held.Bytes() / 3) {
-    return fmt::format("{:.1f} million texels of {:.3g} m{}. Raise --texel-size, or lower --max-texels",
+    return fmt::format("{:.3g} million texels of {:.3g} m{}. Raise --texel-size, or lower --max-texels",
                        held.texels / 1e6, estimate.texel_size_m, where);
   }
-  return fmt::format("{:.1f} million triangles{}. Lower --voxel-size, which makes tiles smaller",
+  return fmt::format("{:.3g} million triangles{}. Lower --voxel-size, which makes tiles smaller",
                      held.triangles / 1e6, where);
 }
 
@@ -212,7 +212,7 @@ void CheckFits(const Estimate& estimate, const Settings& settings, const fs::pat
   }
   if (const double room = RoomFor(checkpoint_folder); estimate.disk_bytes * kSureShareOfDisk > room) {
     throw InputError(
-        "the bake needs about {} of disk and has {}, for {:.1f} million texels of {:.3g} m. Raise "
+        "the bake needs about {} of disk and has {}, for {:.3g} million texels of {:.3g} m. Raise "
         "--texel-size, lower --max-texels, or choose an --output on another disk",
         RoughSize(estimate.disk_bytes), RoughSize(room), estimate.texels / 1e6, estimate.texel_size_m);
   }

@@ -1,6 +1,6 @@
 #include "worker/trace/block_raster.h"
 
-#include "worker/geometry/footprint.h"
+#include "common/atlas/footprint.h"
 
 namespace bakefarm {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "common/atlas/footprint.h"
 #include "common/math/disjoint_sets.h"
-#include "worker/geometry/footprint.h"
 #include "worker/unwrap/adjacency.h"
 
 namespace bakefarm {

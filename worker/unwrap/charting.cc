@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/atlas/footprint.h"
 #include "common/math/disjoint_sets.h"
-#include "worker/geometry/footprint.h"
 #include "worker/unwrap/adjacency.h"
 #include "worker/unwrap/flatten.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/atlas/footprint.h"
 #include "common/math/groups.h"
-#include "worker/geometry/footprint.h"
 
 namespace bakefarm {
 namespace {
@@ -66,7 +66,8 @@ void ParkDegenerateFaces(MeshLayout& layout) {
 
 }  // namespace
 
-MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding, const PackingRules& rules) {
+MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding,
+                      const PackingRules& rules) {
   ShrinkBuried(charts, buried);
   const Groups<uint32_t> members = TrianglesByChart(charts);
   std::vector<Shape> shapes;
@@ -103,7 +104,9 @@ AuthoredLayout ApplyRules(AuthoredLayout authored, const PackingRules& rules, bo
 Packing PackPages(std::span<const Int2> sheet_sizes, int page_size, const PackingRules& rules) {
   std::vector<Shape> shapes;
   shapes.reserve(sheet_sizes.size());
-  for (const Int2 size : sheet_sizes) { shapes.push_back(Shape::Rectangle({CeilDiv(size.x, rules.cell), CeilDiv(size.y, rules.cell)})); }
+  for (const Int2 size : sheet_sizes) {
+    shapes.push_back(Shape::Rectangle({CeilDiv(size.x, rules.cell), CeilDiv(size.y, rules.cell)}));
+  }
   Packing packing = PackCells(shapes, page_size, rules.cell);
   for (Int2& size : packing.page_sizes) size = {RoundUp(size.x, 4), RoundUp(size.y, 4)};
   return packing;

@@ -10,7 +10,8 @@ namespace bakefarm {
 
 // Packs a mesh's charts so that no bilinear read on one reaches a texel of another. Buried charts
 // shrink to 2 by 2 texels.
-MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding, const PackingRules& rules = {});
+MeshLayout PackSheets(Charts charts, std::span<const uint8_t> buried, int page_size, int padding,
+                      const PackingRules& rules = {});
 
 // Gives a sheet of authored UVs its margin. Finds fault if its charts share a cell, unless `keep_unsound`.
 AuthoredLayout ApplyRules(AuthoredLayout authored, const PackingRules& rules, bool keep_unsound);
