@@ -15,8 +15,11 @@ struct EditedBox {
 struct Edits {
   std::vector<EditedBox> boxes;
   std::vector<Lamp> lamps;  // Added or taken away. Their profiles and images are not used.
+  // Edited boxes whose own light is followed apart from these.
+  std::vector<DBox> elsewhere;
+  double reach_m = 0;  // Texels this near a box change whatever the light, as their occlusion does.
 
-  static auto Fields(auto& self) { return std::tie(self.boxes, self.lamps); }
+  static auto Fields(auto& self) { return std::tie(self.boxes, self.lamps, self.elsewhere, self.reach_m); }
 };
 
 // Where the light that edits can have changed comes down. All of it is irradiance / pi.
@@ -25,11 +28,11 @@ struct Influence {
     uint32_t instance = 0;
     uint32_t page = 0;
     Int2 texel;
-    float light = 0;  // Were it spread over just that texel. Infinite inside an edited box.
+    float light = 0;  // Were it spread over just that texel. Infinite if it must be renewed.
   };
   struct OnFarField {
     DVec3 position;
-    double light_m2 = 0;
+    double light_m2 = 0;  // Infinite in a sharp shadow.
   };
   std::vector<OnTexel> texels;
   std::vector<OnFarField> far;

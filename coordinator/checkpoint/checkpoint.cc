@@ -23,19 +23,20 @@ Checkpoint::Checkpoint(fs::path folder, Digest bake_id)
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (file.filename().string().find(kSegmentExtension) != kNameLength) continue;  // Not ours.
     if (file.extension() == FileTransaction::kStagedExtension) fs::remove(file);    // Left by a crash.
-    if (file.extension() == kSegmentExtension) Open(file);
+    if (file.extension() == kSegmentExtension) Open(file, false);
   }
   saver_ = std::jthread([this](const std::stop_token& stop) { SaveRegularly(stop); });
 }
 
 // A segment of kept blobs belongs to no bake.
-void Checkpoint::Open(const fs::path& file) {
+void Checkpoint::Open(const fs::path& file, bool just_written) {
   const std::optional<SegmentContents> contents = ReadSegmentIndex(file);
   const std::scoped_lock lock(mutex_);
   // A bake at a lower quality leaves the samples of a higher one in place.
   segments_.push_back({file, contents && contents->bake_id == bake_id_});
   if (!contents) return Discard(segments_.size() - 1);
   for (const SegmentRecord& record : contents->records) {
+    if (just_written) sound_.emplace(segments_.size() - 1, record.offset);
     (contents->bake_id.empty() ? kept_ : results_)
         .insert_or_assign(record.task_key, Place{segments_.size() - 1, record});
   }
@@ -98,16 +99,17 @@ fs::path Checkpoint::Write(const Digest& bake_id, std::span<const StoredResult> 
 
 void Checkpoint::Keep(std::span<StoredBlob* const> blobs) {
   const std::scoped_lock one_at_a_time(keeping_);
+  for (const StoredBlob* blob : blobs) Holds(blob->Id());  // One that is spoilt takes its segment's others along.
   std::vector<StoredResult> batch;
   std::set<Digest> taken;
   size_t bytes = 0;
   for (size_t i = 0; i < blobs.size(); ++i) {
-    if (!Locate(kept_, blobs[i]->Id()) && taken.insert(blobs[i]->Id()).second) {
+    if (!Holds(blobs[i]->Id()) && taken.insert(blobs[i]->Id()).second) {
       batch.push_back({blobs[i]->Id(), blobs[i]->Load()});
       bytes += blobs[i]->Size();
     }
     if (batch.empty() || (bytes < kSaveBytes && i + 1 < blobs.size())) continue;
-    Open(Write("", std::exchange(batch, {})));
+    Open(Write("", std::exchange(batch, {})), true);
     bytes = 0;
   }
   for (StoredBlob* blob : blobs) {
@@ -115,13 +117,18 @@ void Checkpoint::Keep(std::span<StoredBlob* const> blobs) {
   }
 }
 
+// Reads each blob the first time, as the disk may have spoilt it.
+bool Checkpoint::Holds(const Digest& id) {
+  const std::optional<Place> place = Locate(kept_, id);
+  return place && (!sound_.emplace(place->segment, place->record.offset).second || Read(*place));
+}
+
 bool Checkpoint::Restore(std::span<StoredBlob* const> blobs) {
-  std::set<Digest> checked;
+  const std::scoped_lock one_at_a_time(keeping_);
   return std::ranges::all_of(blobs, [&](StoredBlob* blob) {
-    const std::optional<Place> place = Locate(kept_, blob->Id());
-    if (!place || (checked.insert(blob->Id()).second && !Read(*place))) return false;
-    *blob = Reader(*place);
-    return true;
+    const std::optional<Place> place = Holds(blob->Id()) ? Locate(kept_, blob->Id()) : std::nullopt;
+    if (place) *blob = Reader(*place);
+    return place.has_value();
   });
 }
 

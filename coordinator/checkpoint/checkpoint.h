@@ -54,7 +54,8 @@ class Checkpoint {
   };
   using Index = std::unordered_map<Digest, Place>;
 
-  void Open(const std::filesystem::path& file);
+  void Open(const std::filesystem::path& file, bool just_written);
+  bool Holds(const Digest& id);
   void Discard(size_t segment);
   std::optional<Place> Locate(const Index& index, const Digest& key);
   std::optional<Blob> Read(const Place& place);
@@ -67,6 +68,7 @@ class Checkpoint {
   std::atomic<int> damaged_ = 0;
 
   std::mutex keeping_;  // Two threads must not write one blob.
+  std::set<std::pair<size_t, uint64_t>> sound_;  // Kept blobs that need no check, by segment and offset.
   std::mutex mutex_;
   std::vector<Segment> segments_;
   Index results_, kept_;  // By task, and by content.

@@ -84,6 +84,7 @@ std::vector<uint32_t> CarryOver(const BakeContext& bake, BakeState earlier, cons
 
   state.atlas = std::move(earlier.atlas);
   state.atlas.instances = std::move(instances);
+  state.far_drift = std::move(earlier.far_drift);
   state.density = earlier.density;
   state.notes = std::move(earlier.notes);
   state.pages = std::move(earlier.pages);

@@ -31,6 +31,14 @@ Digest ShapeOf(const StoredMesh& stored) {
 
 }  // namespace
 
+// Levels of detail are numbered through the whole scene, so only their kind counts.
+Digest InstancePrint::Whole() const {
+  Traits plain = traits;
+  plain.lod_group = std::min(traits.lod_group, 1U);
+  plain.lod_level = std::min(traits.lod_level, 1U);
+  return DigestOf(shape + look + EncodeBytes(to_world) + EncodeBytes(plain));
+}
+
 Fingerprint Fingerprint::Of(const ImportedScene& world, const Settings& settings) {
   const Scene& scene = world.scene;
   const std::vector<Digest> images = DigestsOf(scene.images);

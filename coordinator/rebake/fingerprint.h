@@ -18,7 +18,7 @@ struct InstancePrint {
   double glow = 0;  // The most radiance that it emits.
 
   // Equal for instances that light cannot tell apart.
-  Digest Whole() const { return DigestOf(shape + look + EncodeBytes(to_world) + EncodeBytes(traits)); }
+  Digest Whole() const;
 
   static auto Fields(auto& self) {
     return std::tie(self.id, self.shape, self.look, self.to_world, self.traits, self.bounds, self.glow);

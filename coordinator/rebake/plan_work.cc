@@ -61,6 +61,7 @@ class RebakePlanner {
         fmt::format("the layout of {} of {} instances", wholly_.size() - unplaced_.size(), wholly_.size());
     if (share > kMostRenewed) {
       state_.drift.assign(wholly_.size(), {});
+      state_.far_drift.clear();
       state_.intensity = 0;
       return {AssignEverything(bake_), fmt::format("Reused {}. All light was traced again.", layouts)};
     }

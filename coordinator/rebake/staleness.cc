@@ -13,15 +13,24 @@ constexpr size_t kMostSources = 4000;
 constexpr int kMostRounds = 4;
 // Darker texels count as having this share of the light of those that the edits reach.
 constexpr float kDriftDarkness = 0.02F;
-// Light on the far field is summed over cubes this wide. If it comes to this share of the world's typical
+// Light on the far field is summed over cubes of 32 m. If it comes to this share of the world's typical
 // light, that place is looked at exactly.
-constexpr float kFarCubeM = 32;
+constexpr TileGrid kCubes{32.0 / kTileVoxels};
 constexpr float kFarShare = 0.005F;
+constexpr double kFarLimitsToRenew = 4;
 
 struct Cluster {
   Edits edits;
   DBox bounds;
 };
+
+// Their light does not enter the boxes, but has to get out of them.
+void AddLampsInside(const Scene& world, Edits& edits) {
+  std::ranges::copy_if(world.lamps, std::back_inserter(edits.lamps), [&](const Lamp& lamp) {
+    const DBox reach = DBox{lamp.position, lamp.position}.Grown(lamp.radius + (lamp.IsPanel() ? Length(lamp.half_size_m) : 0));
+    return lamp.kind != LampKind::kSun && std::ranges::any_of(edits.boxes, [&](const EditedBox& box) { return box.bounds.Overlaps(reach); });
+  });
+}
 
 std::vector<Cluster> ClustersOf(const BakeContext& bake, const Edits& edits, double ambient) {
   std::vector<DBox> places;
@@ -42,6 +51,12 @@ std::vector<Cluster> ClustersOf(const BakeContext& bake, const Edits& edits, dou
         box.glow = std::max(box.glow, bake.print.instances[other].glow);
       }
       box.glow += ambient;
+    }
+    AddLampsInside(bake.world.scene, cluster.edits);
+    cluster.edits.reach_m = bake.layers.ao_distance_m;
+    const std::set<uint32_t> own(members.begin(), members.end());
+    for (uint32_t i = 0; i < edits.boxes.size(); ++i) {
+      if (!own.contains(i)) cluster.edits.elsewhere.push_back(places[i]);
     }
   }
   return clusters;
@@ -68,7 +83,9 @@ class DriftFinder {
       const std::shared_ptr<const Region> region = bake_.regions.Around(places);
       const RegionAtlas atlas(state_.atlas, *region, region->instances);
       const Influence influence = Trace(cluster, *region, atlas);
-      if (AddFarPlaces(influence, places)) continue;
+      const std::map<Int3, double> far = SumOverCubes(influence);
+      if (AddFarPlaces(far, places)) continue;
+      AddFarDrift(far);
       Deposit(influence, *region, atlas);
       return true;
     }
@@ -106,33 +123,56 @@ class DriftFinder {
     return all;
   }
 
-  // Returns whether there were any.
-  bool AddFarPlaces(const Influence& influence, std::vector<DBox>& places) const {
-    const TileGrid& grid = bake_.world.scene.grid;
-    const TileGrid cubes{kFarCubeM / kTileVoxels};
+  static std::map<Int3, double> SumOverCubes(const Influence& influence) {
     std::map<Int3, double> light;
-    for (const Influence::OnFarField& hit : influence.far) light[cubes.TileAt(hit.position)] += hit.light_m2;
+    for (const Influence::OnFarField& hit : influence.far) light[kCubes.TileAt(hit.position)] += hit.light_m2;
+    return light;
+  }
+
+  double FarLimit() const { return kFarShare * typical_ * Square(kCubes.TileSize()); }
+
+  // Too little to look at, but it adds up from edit to edit.
+  void AddFarDrift(std::map<Int3, double> light) {
+    for (const auto& [cube, light_m2] : std::exchange(state_.far_drift, {})) light[cube] += light_m2;
+    for (const auto& [cube, light_m2] : light) {
+      if (light_m2 <= kFarLimitsToRenew * FarLimit()) {
+        state_.far_drift.push_back({cube, static_cast<float>(light_m2)});
+        continue;
+      }
+      const DVec3 middle = kCubes.Origin(cube);
+      for (const uint32_t instance : bake_.regions.Overlapping(DBox{middle, middle}.Grown(kCubes.TileSize() / 2))) {
+        state_.drift[instance].assign(SheetsOf(state_.atlas, instance).size(), Grid<float>(Int2{1, 1}, kInfinity));
+      }
+    }
+  }
+
+  // Returns whether there were any.
+  bool AddFarPlaces(const std::map<Int3, double>& light, std::vector<DBox>& places) const {
+    const TileGrid& grid = bake_.world.scene.grid;
     std::map<Int3, DBox> by_tile;
     for (const auto& [cube, light_m2] : light) {
-      const DVec3 middle = cubes.Origin(cube);
-      if (light_m2 > kFarShare * typical_ * Square(kFarCubeM)) by_tile[grid.TileAt(middle)].Add(middle);
+      const DVec3 middle = kCubes.Origin(cube);
+      if (light_m2 > FarLimit()) by_tile[grid.TileAt(middle)].Add(middle);
     }
     for (const auto& [tile, box] : by_tile) places.push_back(box);
     return !by_tile.empty();
   }
 
   void Deposit(const Influence& influence, const Region& region, const RegionAtlas& atlas) {
-    std::map<uint32_t, Image> pages;
-    std::vector<float> had;
+    std::map<uint32_t, std::vector<size_t>> by_page;
+    for (size_t i = 0; i < influence.texels.size(); ++i) by_page[influence.texels[i].page].push_back(i);
+    std::vector<float> had(influence.texels.size());
     double weighted = 0;
     double weights = 0;
-    for (const Influence::OnTexel& hit : influence.texels) {
-      const auto [page, added] = pages.try_emplace(hit.page);
-      if (added) page->second = state_.pages[atlas.world_pages[hit.page]].texels.Load().light;
-      had.push_back(Brightness(page->second[page->second.Clamp(hit.texel)]));
-      if (!std::isfinite(hit.light)) continue;
-      weighted += static_cast<double>(hit.light) * had.back();
-      weights += hit.light;
+    for (const auto& [page, hits] : by_page) {
+      const Image light = state_.pages[atlas.world_pages[page]].texels.Load().light;
+      for (const size_t i : hits) {
+        const Influence::OnTexel& hit = influence.texels[i];
+        had[i] = Brightness(light[light.Clamp(hit.texel)]);
+        if (!std::isfinite(hit.light)) continue;
+        weighted += static_cast<double>(hit.light) * had[i];
+        weights += hit.light;
+      }
     }
     const float darkness = kDriftDarkness * static_cast<float>(weights > 0 ? weighted / weights : 0) + 1e-30F;
     for (size_t i = 0; i < had.size(); ++i) {

@@ -169,6 +169,9 @@ std::shared_ptr<const Region> Regions::Around(std::span<const DBox> places) cons
   std::ranges::set_union(near, stand_ins_, std::back_inserter(exact));
   Scene scene = SceneOf(exact, places[0]);
   scene.sky = world_.scene.sky;
+  std::erase_if(scene.lamps, [&](const Lamp& lamp) {
+    return lamp.kind != LampKind::kSun && zone.DistanceTo({lamp.position, lamp.position}) > Margin() + lamp.range_m;
+  });
   if (far != nullptr) far->AddTo(scene, zone);
   return Share(scene, std::move(exact));
 }

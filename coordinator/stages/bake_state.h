@@ -57,6 +57,12 @@ struct RefinedMesh {
   static auto Fields(auto& self) { return std::tie(self.mesh, self.source, self.materials); }
 };
 
+// Light that edits can have changed, in a cube too far from them to be looked at closely.
+struct FarDrift {
+  Int3 cube;
+  float light_m2 = 0;
+};
+
 struct PreviewState {
   std::vector<Camera> viewpoint;  // The one that was chosen, if the scene has no camera.
   StoredBlob png;
@@ -86,13 +92,14 @@ struct BakeState {
   // For each sheet of each instance: the most that edits can have changed its light since that was traced, as
   // a share of it. Empty where they have not reached.
   std::vector<std::vector<Grid<float>>> drift;
+  std::vector<FarDrift> far_drift;
   double samples_per_texel = 0;
   float intensity = 0;
   PreviewState preview;
 
   static auto Fields(auto& self) {
     return std::tie(self.print, self.tiles, self.density, self.refined, self.refined_of_instance, self.atlas,
-                    self.holes, self.notes, self.pages, self.tile_outputs, self.drift, self.samples_per_texel,
+                    self.holes, self.notes, self.pages, self.tile_outputs, self.drift, self.far_drift, self.samples_per_texel,
                     self.intensity, self.preview);
   }
 };

@@ -85,6 +85,7 @@ LitRegion LightRegion(const BakeContext& bake, Job& job, const WorldAtlas& atlas
   const std::shared_ptr<const Region> region = bake.regions.Around({&bounds, 1});
   RegionAtlas own(atlas, *region, assignment.instances);
   if (assignment.repacked) Repack(job, bake.settings, own.atlas);
+  if (!std::ranges::is_sorted(own.world_pages)) draft = nullptr;  // It numbers its blocks otherwise.
   const MappedScene mapped = own.With(*region);
 
   LitRegion result{.pastes = PastesOf(assignment, *region, own, atlas)};

@@ -173,6 +173,34 @@ TEST_F(Rebake, WhatCastsNoShadowAndCoarserLevelsFollowAnEditToo) {
   for (const double y : {0, 1, 2}) EXPECT_NEAR(rebaked.LightAt({0, y, 0}, kUp).x, 1 + 100 / (kPi * Square(6 - y)), 0.03) << y;
 }
 
+TEST_F(Rebake, AShadeRoundALampDarkensTheStreet) {
+  const auto lamp = [](bool shaded) {
+    SceneBuilder scene = Street(30);
+    scene.AddLight({{"type", "point"}, {"intensity", 9 * kPi}}, {0, 3, 0});
+    if (shaded) scene.Add("shade", Cuboid({-0.2, 2.8, -0.2}, {0.2, 3.2, 0.2}), Matte({}));
+    return scene;
+  };
+  BakeInto("out", lamp(false), day);
+  const Baked rebaked = BakeInto("out", lamp(true), day);
+  EXPECT_GT(ShareReused(rebaked), 0.7);
+  EXPECT_NEAR(rebaked.LightAt({}, kUp).x, 1, 0.02);
+}
+
+TEST_F(Rebake, TwoNewRoofsOverOneAnotherStillCastAShadow) {
+  const auto yard = [](bool roofed) {
+    SceneBuilder scene = Street(30);
+    // The upper is the larger, so no sun reaches the lower, and the upper's rim shades nothing.
+    if (roofed) scene.Add("upper", Floor(6, 60), Matte({}));
+    if (roofed) scene.Add("lower", Floor(5, 59), Matte({}));
+    scene.AddSun(kPi, {0, -1, 0});
+    return scene;
+  };
+  BakeInto("out", yard(false), day);
+  const Baked rebaked = BakeInto("out", yard(true), day);
+  EXPECT_GT(ShareReused(rebaked), 0.5);
+  EXPECT_NEAR(rebaked.LightAt({}, kUp).x, 1, 0.03);
+}
+
 TEST_F(Rebake, ADoorLetsLightRoundACornerAndShutsItOutAgain) {
   const auto house = [](bool shut) {
     SceneBuilder scene = Street(20, 60);
