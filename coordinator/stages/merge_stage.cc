@@ -1,5 +1,6 @@
 #include "coordinator/stages/merge_stage.h"
 
+#include "common/texture/mips.h"
 #include "coordinator/stages/stitching_stage.h"
 
 namespace bakefarm {
@@ -20,6 +21,7 @@ void PasteTexels(const LitRegion& region, const LayerPlan& layers, BakeState& st
     FinishedTexels texels = page.IsLit()
                                 ? page.texels.Load()
                                 : FinishedTexels::Blank({{}, state.atlas.pages[number].size}, layers.Count());
+    if (!page.IsLit()) std::ranges::fill(texels.inspection.cells, Rgba8{0, 0, 0, kUnusedTexel});
     for (const Paste& paste : region.pastes) {
       if (paste.to.page == number)
         texels.Paste(sources[paste.from.page].Moved(paste.from.rect, paste.to.offset));
