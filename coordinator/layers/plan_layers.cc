@@ -71,7 +71,7 @@ LayerPlan PlanLayers(const Settings& settings, const LightNames& names) {
 }
 
 double LayerBytesPerTexel(const LayerPlan& plan) {
-  constexpr double kBytesForEachLayer = 45;
+  constexpr double kBytesForEachLayer = 70;
   return kBytesForEachLayer * plan.Count();
 }
 
