@@ -90,7 +90,9 @@ def main() -> None:
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print_table([measure(case, (arguments.keep or Path(scratch)) / case.stem) for case in arguments.cases])
+        print_table(
+            [measure(case, (arguments.keep or Path(scratch)) / case.stem) for case in arguments.cases]
+        )
 
 
 if __name__ == "__main__":

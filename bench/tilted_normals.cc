@@ -74,8 +74,8 @@ void Compare(const Scene& scene, BakedLayers& baked) {
     const Basis about = Basis::About(point.normal);
     const float around = 2 * kPi * SobolPoint(2, i).Single(0);
     const Vec3 tilt{std::cos(around) / 2, std::sin(around) / 2, std::sqrt(0.75F)};
-    const auto decoded =
-        Decoded(baked.At(point.position + frame.Origin().As<float>(), point.normal), about, tilt);
+    const BakedLayers::Point texel = baked.At(point.position + frame.Origin().As<float>(), point.normal);
+    const auto decoded = Decoded(texel, about, tilt);
     const auto trace = [&] {
       return traced.WithRays(world.looks[triangle].tile, rays_traced, [&](auto& rays) {
         return TracedLight(rays, traced.GetLights(), unmapped, point);
@@ -84,6 +84,7 @@ void Compare(const Scene& scene, BakedLayers& baked) {
     const float flat = trace();
     if (flat == 0) continue;  // Buried.
     errors["(flat lightmap, no tilt)"].push_back(std::abs(decoded.at("flat lightmap") / flat - 1));
+    errors["(sh against it, no tilt)"].push_back(Brightness(Abs(texel.FromSh(point.normal) - texel.Light())) / std::max(Brightness(texel.Light()), 1e-30F));
     point.normal = about.ToWorld(tilt);
     const float tilted = trace();
     for (const auto& [name, light] : decoded) errors[name].push_back(std::abs(light - tilted) / flat);
