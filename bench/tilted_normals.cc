@@ -84,7 +84,8 @@ void Compare(const Scene& scene, BakedLayers& baked) {
     const float flat = trace();
     if (flat == 0) continue;  // Buried.
     errors["(flat lightmap, no tilt)"].push_back(std::abs(decoded.at("flat lightmap") / flat - 1));
-    errors["(sh against it, no tilt)"].push_back(Brightness(Abs(texel.FromSh(point.normal) - texel.Light())) / std::max(Brightness(texel.Light()), 1e-30F));
+    errors["(sh against it, no tilt)"].push_back(Brightness(Abs(texel.FromSh(point.normal) - texel.Light())) /
+                                                 std::max(Brightness(texel.Light()), 1e-30F));
     point.normal = about.ToWorld(tilt);
     const float tilted = trace();
     for (const auto& [name, light] : decoded) errors[name].push_back(std::abs(light - tilted) / flat);
@@ -106,7 +107,7 @@ int main(int argc, char** argv) try {
   if (argc > 3) settings.set_sky(argv[3]);
   DiskFiles files = FilesFor(argv[1], settings);
   BakedLayers baked(argv[2]);
-  Compare(LoadScene(files, argv[1], settings).imported.scene, baked);
+  Compare(WholeScene(LoadScene(files, argv[1], settings).imported), baked);
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\n";
   return 1;

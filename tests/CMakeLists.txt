@@ -28,6 +28,7 @@ target_sources(bakefarm_tests
     import/limits_test.cc
     import/settings_test.cc
     layers/directions_test.cc
+    layers/mending_test.cc
     layers/relight_test.cc
     layers/sh_test.cc
     layers/shadowmask_test.cc
