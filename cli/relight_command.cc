@@ -17,8 +17,9 @@ class RelightCommand {
     command.add_option("folder", from_, "The output of a bake with --outputs prt")->required()->type_name("");
     command.add_option("-o,--output", to_, "The folder to write")->required()->type_name("DIR");
     CLI::Option* sky = AddSkySetting(command, "sky");
-    for (const char* key : {"sky_intensity", "sky_rotation", "turbidity"})
+    for (const char* key : {"sky_intensity", "sky_rotation", "turbidity"}) {
       AddSkySetting(command, key)->needs(sky);
+    }
     AddParsed(command, "--sun", request_.sun, SunRequest::Parse, "ELEVATION,AZIMUTH[,LUX]",
               "A sun in place of the baked one. Azimuth 0 is -Z, and 90 is +X. LUX may be R,G,B. Default: as "
               "strong as the "
@@ -31,8 +32,9 @@ class RelightCommand {
         ->check(CLI::IsMember({"full", "bounce"}).description(""))
         ->type_name("full|bounce");
     const auto add_groups = [this](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts)
+      for (const std::string& text : texts) {
         request_.groups.push_back(Blaming("--group", [&] { return GroupRequest::Parse(text); }));
+      }
     };
     command
         .add_option_function<std::vector<std::string>>("--group", add_groups,

@@ -137,8 +137,9 @@ Image DecodeLinearImage(std::string_view bytes) {
 
 std::string EncodeHalfExr(Image image, float intensity) {
   constexpr float kLargestHalf = 65504;
-  for (Rgb& texel : image.cells)
+  for (Rgb& texel : image.cells) {
     texel = Max(Min(texel / intensity, Rgb::All(kLargestHalf)), Rgb::All(-kLargestHalf));
+  }
   OIIO::ImageSpec spec(image.Size().x, image.Size().y, 3, OIIO::TypeDesc::HALF);
   spec.attribute("compression", "zip:1");
   // Left unset, this becomes the time of writing, and equal bakes must be equal files.

@@ -20,13 +20,15 @@ std::vector<LayerTask> LayerTasks(const LayerPlan& plan) {
   using enum LayerSource::Output;
   std::vector<LayerTask> tasks;
   if (plan.sh != 0) tasks.push_back({"sh", kSh, {plan.Directions(), plan.Normal()}, true});
-  if (plan.directional != 0)
+  if (plan.directional != 0) {
     tasks.push_back({"directional", kDirectional, {plan.Directions(), plan.Normal()}});
+  }
   if (plan.shadowmask != 0) tasks.push_back({"shadowmask", kShadowmask, {plan.Masks()}});
   if (plan.Occlusion()) tasks.push_back({"ao", kOcclusion, {plan.Occlusion()}});
   const auto add_each = [&](const char* key, LayerRange range, bool is_light) {
-    for (uint32_t layer = range.first; layer < range.End(); ++layer)
+    for (uint32_t layer = range.first; layer < range.End(); ++layer) {
       tasks.push_back({key, kPlain, {{layer, 1}}, is_light});
+    }
   };
   add_each("sky", plan.Sky(), false);
   add_each("bounce", plan.Bounce(), false);

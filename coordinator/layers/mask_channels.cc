@@ -17,7 +17,7 @@ struct LampReach {
 
   explicit LampReach(const Lamp& lamp)
       : center(lamp.position),
-        radius(lamp.kind == LampKind::kSun ? kInfinity
+        radius(lamp.kind == LampKind::kSun ? std::numeric_limits<double>::infinity()
                                            : lamp.range_m + (lamp.IsPanel() ? Length(lamp.half_size_m) : 0)) {
     if (lamp.kind != LampKind::kSpot || lamp.cos_outer <= 0 || std::isinf(radius)) return;
     const double cosine = lamp.cos_outer;
@@ -39,7 +39,7 @@ class ChannelSearch {
     FindNeighbours();
     const std::vector<uint32_t> easy = SetAsideEasy();
     Search();
-    std::for_each(easy.rbegin(), easy.rend(), [&](uint32_t i) { Channel(i) = std::countr_one(Taken(i)); });
+    for (size_t i = easy.size(); i-- > 0;) Channel(easy[i]) = std::countr_one(Taken(easy[i]));
   }
 
  private:

@@ -37,8 +37,9 @@ void PrepareLights(const Settings& settings, std::vector<std::string> lamp_names
     if (scene.lamps[i].mixed != 0) masked.push_back(i);
   }
   if (!AsksFor(settings, v1::OUTPUT_SHADOWMASK)) {
-    if (!masked.empty())
+    if (!masked.empty()) {
       report.add_notes("Mixed lights bake only their bounce. Add --outputs shadowmask for their shadows.");
+    }
     return;
   }
   lamp_names.resize(scene.lamps.size(), "sky");
@@ -65,8 +66,9 @@ LayerPlan PlanLayers(const Settings& settings, const LightNames& names) {
                  .shadowmask = asked(v1::OUTPUT_SHADOWMASK),
                  .groups = asked(v1::OUTPUT_PRT) * static_cast<uint32_t>(names.groups.size()),
                  .ao_distance_m = AsksFor(settings, v1::OUTPUT_AO) ? settings.ao_distance() : 0};
-  for (const MaskedLight& light : names.masked)
+  for (const MaskedLight& light : names.masked) {
     plan.mask_channels = std::max(plan.mask_channels, light.channel + 1);
+  }
   return plan;
 }
 

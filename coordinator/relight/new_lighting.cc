@@ -34,8 +34,9 @@ Sh<Rgb> ProjectSky(const Scene& scene) {
   Sh<Rgb> total{};
   for (int y = 0; y < size.y; ++y) {
     Sh<Rgb> row{};
-    for (int x = 0; x < size.x; ++x)
+    for (int x = 0; x < size.x; ++x) {
       AddToSh(row, turned.ToWorld(SkyDirection(size, {x, y})), scene.sky[Int2{x, y} / cuts]);
+    }
     for (size_t k = 0; k < kShCount; ++k) total[k] += row[k] * SkyPixelSolidAngle(size, y);
   }
   return total;

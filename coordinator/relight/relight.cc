@@ -50,8 +50,9 @@ class Relighter {
       }
       const Image layer = decoded.front().get();
       decoded.pop_front();
-      if (page["size"].Raw() != gltf::Json{layer.Size().x, layer.Size().y})
+      if (page["size"].Raw() != gltf::Json{layer.Size().x, layer.Size().y}) {
         term.file.Fail("is not the size of its page");
+      }
       if (steady.cells.empty()) steady = Image(layer.rect);
       AddScaled(layer, term.steady, steady);
       AddScaled(layer, term.sun, sun);
@@ -78,8 +79,9 @@ class Relighter {
       add("sky", k, lighting_.sky[k], lighting_.direct_sun ? lighting_.sun[k] : Rgb{});
       add("bounce", k, {}, lighting_.direct_sun ? Rgb{} : lighting_.sun[k]);
     }
-    for (size_t group = 0; group < lighting_.groups.size(); ++group)
+    for (size_t group = 0; group < lighting_.groups.size(); ++group) {
       add("groups", group, lighting_.groups[group] * intensity_, {});
+    }
     if (terms.empty()) terms.push_back({page["groups"].At(0)});
     return terms;
   }
@@ -93,8 +95,9 @@ class Relighter {
 
 std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const RelightRequest& request) {
   const std::string text = fs::is_regular_file(from / kManifestFile) ? ReadFile(from / kManifestFile) : "";
-  if (FilesOfManifest(text).empty())
+  if (FilesOfManifest(text).empty()) {
     throw InputError("{}: is not the output folder of a finished bake", from.string());
+  }
   if (std::error_code missing; fs::equivalent(from, to, missing)) {
     throw InputError("{}: relighting would overwrite the data that it needs. Choose another output folder",
                      to.string());

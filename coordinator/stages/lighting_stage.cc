@@ -60,8 +60,9 @@ Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings
     TileCache& cache = caches_[mapped.atlas.pages[page].tile];
     if (cache.pages.empty()) cache.first_page = page;
     cache.pages.emplace_back(mapped.atlas.pages[page].size);
-    if (plan.CachedCount() > 0)
+    if (plan.CachedCount() > 0) {
       cache.layers.emplace_back(LayerCacheRect(cache.pages.back().rect, plan.CachedCount()));
+    }
   }
 }
 

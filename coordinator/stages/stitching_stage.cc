@@ -115,8 +115,9 @@ void StitchPages(Job& job, const LayerPlan& plan, const std::vector<SeamPoint>& 
   for (std::vector<uint32_t>& layers : in_step) {
     solutions.push_back(collectors.emplace_back(pages, std::move(layers)).Start(job, points, free));
   }
-  for (size_t i = 0; i < collectors.size(); ++i)
+  for (size_t i = 0; i < collectors.size(); ++i) {
     collectors[i].Apply(job.Await<std::vector<Rgb>>(solutions[i]));
+  }
 }
 
 }  // namespace bakefarm

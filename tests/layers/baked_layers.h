@@ -76,8 +76,9 @@ class BakedLayers {
       return image;
     };
     const std::string bytes = ReadFile(folder_ / name);
-    if (name.ends_with(".exr"))
+    if (name.ends_with(".exr")) {
       return converted(DecodeLinearImage(bytes), [](Rgb texel) { return Rgba{texel}; });
+    }
     return converted(DecodeByteImage(bytes), [](Rgba8 texel) {
       return Rgba{Int3{texel[0], texel[1], texel[2]}.As<float>(), static_cast<float>(texel[3])} *
              (1.0F / 255);

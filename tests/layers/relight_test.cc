@@ -142,8 +142,9 @@ TEST_F(Relighting, EveryLayerIsTheSameOnAnyNumberOfThreads) {
   BakeInto("three", toml, 0.15, 3);
   const std::vector<std::string> names = FilesOfManifest(ReadFile(scratch / "one/manifest.json"));
   EXPECT_EQ(names.size(), 5 + 7 + 21);
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     EXPECT_TRUE(ReadFile(scratch / "one" / name) == ReadFile(scratch / "three" / name)) << name;
+  }
 }
 
 }  // namespace

@@ -16,8 +16,9 @@ TEST(Harmonics, AreOrthonormal) {
   std::array<Sh<float>, kShCount> products{};
   Rect{{}, kSize}.ForEach([&](Int2 pixel) {
     const Vec3 direction = SkyDirection(kSize, pixel);
-    for (size_t k = 0; k < kShCount; ++k)
+    for (size_t k = 0; k < kShCount; ++k) {
       AddToSh(products[k], direction, ShBasis(direction)[k] * SkyPixelSolidAngle(kSize, pixel.y));
+    }
   });
   for (size_t i = 0; i < kShCount * kShCount; ++i) {
     EXPECT_NEAR(products[i / kShCount][i % kShCount], i / kShCount == i % kShCount ? 1 : 0, 2e-3) << i;

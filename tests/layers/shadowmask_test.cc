@@ -53,8 +53,9 @@ TEST_F(Shadowmask, AMixedSkyIsBakedAndItsSunIsNot) {
 
 TEST_F(Shadowmask, FiveLightsThatMeetAreNamed) {
   std::string toml = kMasked;
-  for (const char name : std::string("ABCDE"))
+  for (const char name : std::string("ABCDE")) {
     toml += fmt::format("[[light]]\nname = '{}'\nintensity = 1\nmode = 'mixed'\n", name);
+  }
   for (const char name : std::string("ABCDE")) ExpectRefusal(toml, fmt::format("\"{}\"", name));
 }
 

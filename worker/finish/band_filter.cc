@@ -90,8 +90,9 @@ class BandFilter {
  private:
   // Leaves the detail, with the blurred variance.
   static void TakeBlur(const std::vector<Light>& blurred, std::vector<Light>& from) {
-    for (size_t i = 0; i < from.size(); ++i)
+    for (size_t i = 0; i < from.size(); ++i) {
       from[i] = from[i] * Light{1, 1, 1, 0} - blurred[i] * Light{1, 1, 1, -1};
+    }
   }
 
   // Moves a level's detail from `rest` into `band`. Both get the blurred variance.

@@ -72,7 +72,7 @@ Mask LinkedNearby(const Grid<TexelFlags>& flags, Int2 start) {
 // of a fence, which has much the same ambient light.
 void StopLeaks(const Grid<TexelFlags>& flags, const Mask& buried, const Image& ambient, const InStep& all) {
   const Image& light = all.Lead();
-  const Image before = light;
+  const Image before = light;  // NOLINT(performance-unnecessary-copy-initialization): Scale() changes it.
   light.rect.ForEach([&](Int2 dark) {
     if (buried[dark] != 0 || flags[dark].hidden) return;
     const float limit = kMostContrastAtWalls * Brightness(before[dark]);
@@ -147,8 +147,9 @@ void MendLayers(const FinishWindow& window, const std::vector<Image>& sampled, c
     for (size_t i = 0; kind != kShape && i < buried.cells.size(); ++i) {
       if (!IsBlack(own.Lead().cells[i])) own_buried.cells[i] = 0;
     }
-    if (kind != kShape)
+    if (kind != kShape) {
       StopLeaks(window.flags, own_buried, kind == kMask ? ambient : sampled[range.first], own);
+    }
     RefillBuried(window.flags, own_buried, own);
   }
 }

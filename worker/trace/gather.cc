@@ -105,8 +105,9 @@ class Gatherer {
     shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) {
       const auto& [sample, group, direction] = aims_[i];
       samples_[sample].sampled_light += light * passed;
-      if (layers_ != nullptr)
+      if (layers_ != nullptr) {
         layers_->AddAimed(sample, samples_[sample].bounce.normal, {light * passed, direction}, group);
+      }
     });
     aims_.clear();
     SortByDirection();
@@ -250,8 +251,9 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
   SampleCounts counts = pass.uniform_samples > 0
                             ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
                             : PlanSamples(survey, sums, pass.goal, light.summary.wanted_samples);
-  if (pass.uniform_samples == 0)
+  if (pass.uniform_samples == 0) {
     PlanLayerSamples(pass.plan, survey.flags, pass.earlier, pass.goal, counts, light.summary.wanted_samples);
+  }
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
     light.summary.new_samples += static_cast<float>(counts.cells[i]);

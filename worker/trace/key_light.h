@@ -31,9 +31,10 @@ class KeyLighter {
       squares_[texel] = TexelSquare(rays.GetFrame(), mapping, survey.sites[texel]);
       used_.push_back(texel);
       const Vec3 middle = squares_[texel].center.position;
-      if (plan.Masks())
+      if (plan.Masks()) {
         bounds_.Add(Box{middle, middle}.Grown(
             mapping.TexelSizeM(rays.GetFrame().GetWorld(), survey.sites[texel].triangle)));
+      }
     });
   }
 
@@ -63,8 +64,9 @@ class KeyLighter {
     for (const Lamp& lamp : lights.masked_lamps) {
       if (!Reaches(lamp)) continue;
       const Grid<Tally> tallies = Shine(lamp, coarse);
-      for (const Int2 texel : used_)
+      for (const Int2 texel : used_) {
         layers.AddToMask(lamp, texel, tallies[texel].light, tallies[texel].detail);
+      }
     }
     for (const Int2 texel : used_) layers.SetNormal(texel, squares_[texel].center.normal);
     std::move(layers).MoveInto(survey);

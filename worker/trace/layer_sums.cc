@@ -115,8 +115,9 @@ void PlanLayerSamples(const LayerPlan& plan, const Grid<TexelFlags>& flags, cons
     std::ranges::transform(counts.cells, own.cells, counts.cells.begin(), std::ranges::max);
     return own_wanted;
   };
-  if (plan.Occlusion())
+  if (plan.Occlusion()) {
     raise_for(plan.Occlusion().first, 0, std::min(goal.most_samples, kMostForOcclusion), 1);
+  }
   // Transfer may take twice the allowance of the light.
   if (plan.Sky()) {
     wanted = std::max(
@@ -134,8 +135,9 @@ LayerCache MakeLayerCache(const LayerPlan& plan, const Survey& survey, const Blo
   for (size_t k = 0; k < kShCount; ++k) {
     const Image smooth = SmoothedLayer(survey.flags, sums, blur_radius,
                                        [&](size_t cell) { return mean(plan.Sky().first + k, cell); });
-    for (size_t cell = 0; cell < smooth.cells.size(); ++cell)
+    for (size_t cell = 0; cell < smooth.cells.size(); ++cell) {
       cache.cells[cell * width + k] = RoughRgb(smooth.cells[cell]);
+    }
   }
   // Groups take shares of the light's own cache, so that they always sum to it.
   std::vector<Image> sampled;
