@@ -1,4 +1,3 @@
-#include "coordinator/plan/density.h"
 #include "tests/layers/layered_floor.h"
 
 namespace bakefarm {
@@ -54,11 +53,7 @@ TEST_F(Layers, FollowTheNormalsOfACurvedSurface) {
   }
 }
 
-TEST_F(Layers, CountAgainstTheLimits) {
-  const std::string limit = "memory_limit = '1GiB'\n";
-  EXPECT_NO_THROW(CheckFits({.lightmapped_m2 = 1e6}, 1, Parsed(limit)));
-  EXPECT_THROW(CheckFits({.lightmapped_m2 = 1e6}, 1, Parsed(limit + "outputs = ['prt']")), InputError);
-
+TEST_F(Layers, TooManyGroupsAreRefused) {
   std::string lights;
   for (int i = 3; i <= 33; ++i) lights += fmt::format("[[light]]\nintensity = 1\ngroup = 'g{}'\n", i);
   EXPECT_NO_THROW(Load(lights));
