@@ -25,7 +25,7 @@ export interface Manifest {
   intensity: number;
   /** Where preview.png was taken from. */
   camera?: Record<"position" | "forward" | "up", [number, number, number]> & { yfov: number };
-  pages: { lightmap: string; inspection?: string }[];
+  pages: { size: [number, number]; lightmap: string; inspection?: string }[];
   instances: {
     id: string;
     scene: number;
@@ -170,7 +170,7 @@ function beside(url: string, name: string): string {
   return LoaderUtils.extractUrlBase(url) + encodeURIComponent(name);
 }
 
-function decodePage(file: ArrayBuffer): DataTexture {
+export function decodePage(file: ArrayBuffer): DataTexture {
   const { data = new Uint16Array(), width = 0, height = 0 } = new EXRLoader().parse(file);
   // EXRLoader puts the last row first.
   const texels = new Uint16Array(data.length);
@@ -196,7 +196,7 @@ function applyPages({ instances, manifest, pages }: Bake): void {
 }
 
 /** The meshes of a node, without those of its child nodes. */
-function ownMeshes(object: Object3D, nodes: Set<Object3D>): Mesh[] {
+export function ownMeshes(object: Object3D, nodes: Set<Object3D>): Mesh[] {
   const below = object.children.flatMap((child) => (nodes.has(child) ? [] : ownMeshes(child, nodes)));
   return object instanceof Mesh ? [object, ...below] : below;
 }

@@ -26,7 +26,7 @@ export const MODES = {
   indirect: {
     name: "Indirect",
     about: "Light that has bounced.",
-    glsl: "max(light - directPart(uv), 0.0)",
+    glsl: "max(baked - directPart(uv), 0.0)",
     exposed: true,
     needsInspection: true,
   },

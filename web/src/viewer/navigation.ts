@@ -55,6 +55,10 @@ export class Navigation {
     addEventListener("blur", () => this.#held.clear());
   }
 
+  get target(): Vector3 {
+    return this.#orbit.target;
+  }
+
   set flying(flying: boolean) {
     this.#orbit.enabled = !flying;
   }

@@ -100,7 +100,11 @@ export function Surface({ pick, bake }: { pick: Pick; bake?: string }): VNode {
             .join(" · "),
         }}
       />
-      {!reading && <p class="muted">It has no lightmap: it moves, or was left out of the bake.</p>}
+      {!reading && (
+        <p class="muted">
+          It has no lightmap: it moves, is lit at its vertices, or was left out of the bake.
+        </p>
+      )}
     </section>
   );
 }

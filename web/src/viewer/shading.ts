@@ -1,7 +1,8 @@
 // Adds the viewer's modes to the loader's materials. "Lit" is three.js's own result, so the viewer shows what
-// any other user of the loader would get.
+// any other user of the loader would get. Only the parts of lighting/ replace it.
 
 import type { IUniform, Material, Texture } from "three";
+import { PARTS_PROLOGUE, type Part } from "./lighting/part.ts";
 import { MODE_KEYS, modeOf } from "./modes.ts";
 
 /** Every material shares these. */
@@ -96,24 +97,42 @@ const modeCases = MODE_KEYS.map((key, index) => {
   return `if (mode == ${index}) outgoingLight = ${exposed ? `expose(${glsl})` : glsl};`;
 });
 
-const FRAGMENT_BODY = /* glsl */ `
+const STAND_IN = "expose(outgoingLight + diffuseColor.rgb * clay * standInLight)";
+
+function fragmentBody(parts: Part[]): string {
+  const hasParts = parts.length > 0;
+  return /* glsl */ `
 float clay = 0.62 + 0.38 * dot(normal, normalize(vec3(0.35, 0.6, 0.7)));
+vec3 baked = vec3(0.0);
+#ifdef USE_LIGHTMAP
+  baked = lightMapIrradiance * RECIPROCAL_PI;
+#endif
+vec3 light = baked;
+${hasParts ? PARTS_PROLOGUE : ""}
+${parts.map(({ body = "" }) => `{${body}}`).join("\n")}
+vec3 lit = ${hasParts ? "diffuseColor.rgb * light + gloss + totalEmissiveRadiance" : "outgoingLight"};
 #ifdef USE_LIGHTMAP
   vec2 uv = vLightMapUv;
-  vec3 lit = outgoingLight;
-  vec3 light = lightMapIrradiance * RECIPROCAL_PI;
   ${modeCases.join("\n")}
 #else
-  outgoingLight = mode == 0 ? expose(outgoingLight + diffuseColor.rgb * clay * standInLight) : 0.3 * clay * GREY;
+  outgoingLight = 0.3 * clay * GREY;
+  ${hasParts ? modeCases.slice(0, 2).join("\n") : `if (mode == 0) outgoingLight = ${STAND_IN};`}
 #endif
 `;
+}
 
-export function addModes(material: Material, uniforms: BakeUniforms): void {
+export function addModes(material: Material, uniforms: BakeUniforms, parts: Part[] = []): void {
+  const all = (key: "head" | "vertexHead" | "vertexBody") => parts.map((part) => part[key] ?? "").join("\n");
   material.onBeforeCompile = (shader) => {
-    Object.assign(shader.uniforms, look, uniforms);
-    shader.vertexShader = shader.vertexShader.replace("void main() {", `${VERTEX_HEAD}\n$&${VERTEX_BODY}`);
+    Object.assign(shader.uniforms, look, uniforms, ...parts.map((part) => part.uniforms));
+    shader.vertexShader = shader.vertexShader.replace(
+      "void main() {",
+      `${VERTEX_HEAD}${all("vertexHead")}\n$&${VERTEX_BODY}${all("vertexBody")}`,
+    );
     shader.fragmentShader = shader.fragmentShader
-      .replace("void main() {", `${FRAGMENT_HEAD}\n$&`)
-      .replace("#include <opaque_fragment>", `${FRAGMENT_BODY}\n$&`);
+      .replace("void main() {", `${FRAGMENT_HEAD}${all("head")}\n$&`)
+      .replace("#include <opaque_fragment>", `${fragmentBody(parts)}\n$&`);
   };
+  material.customProgramCacheKey = () => parts.map(({ name }) => name).join();
+  material.needsUpdate = true;
 }

@@ -1,7 +1,11 @@
-import { DataTexture, type Material, Mesh, NearestFilter, Texture } from "three";
+import { DataTexture, type Material, Mesh, Texture } from "three";
 import { type Bake, diffuseMaterial, LightmapLoader } from "../loader/lightmap-loader.ts";
-import { authorization, jobPath, request } from "../shared/api.ts";
+import { authorization, jobPath } from "../shared/api.ts";
 import { numberCharts } from "./charts.ts";
+import { Files, once } from "./lighting/files.ts";
+import { Lighting } from "./lighting/lighting.ts";
+import type { Part } from "./lighting/part.ts";
+import type { Wishes } from "./lighting/wishes.ts";
 import { type ModeKey, modeOf } from "./modes.ts";
 import { addModes, type BakeUniforms } from "./shading.ts";
 import { medianLight } from "./texels.ts";
@@ -10,8 +14,18 @@ function whiteTexture(): Texture {
   return Object.assign(new DataTexture(new Uint8Array(4).fill(255)), { needsUpdate: true });
 }
 
+/** The file's material for each diffuse one. */
+const originals = new WeakMap<Material, Material>();
+
+function makeMaterial(original: Material): ReturnType<typeof diffuseMaterial> {
+  const material = diffuseMaterial(original);
+  originals.set(material, original);
+  return material;
+}
+
 function newLoader(): LightmapLoader {
   const loader = new LightmapLoader().setRequestHeader(authorization());
+  loader.makeMaterial = makeMaterial;
   // No KTX2 decoder is embedded, and one such normal map must not cost the whole scene.
   loader.gltfLoader.register(({ json }) => ({
     name: "KHR_texture_basisu",
@@ -26,27 +40,37 @@ function newLoader(): LightmapLoader {
 /** A job's bake, with what the viewer's modes need of it. */
 export class ShownBake {
   readonly bake: Bake;
+  /** Absent for a plain bake, and for a draft. */
+  lighting?: Lighting;
   readonly #job: string;
+  readonly #files: Files;
   readonly #standInLight = { value: 1 };
   readonly #inspections: BakeUniforms["inspection"][];
-  #inspectionLoad?: Promise<unknown>;
+  readonly #pageOf: Map<unknown, number>;
+  readonly #loadInspections = once(() =>
+    Promise.all(
+      this.#inspections.map(async (uniform, page) => {
+        uniform.value = await this.#files.png(this.bake.manifest.pages[page]?.inspection ?? "");
+      }),
+    ),
+  );
 
   static async load(job: string): Promise<ShownBake> {
-    return new ShownBake(job, await newLoader().loadAsync(jobPath(job, "files/manifest.json")));
+    const shown = new ShownBake(job, await newLoader().loadAsync(jobPath(job, "files/manifest.json")));
+    await shown.#loadLighting();
+    return shown;
   }
 
   private constructor(job: string, bake: Bake) {
     this.bake = bake;
     this.#job = job;
+    this.#files = new Files(job);
     this.#inspections = bake.pages.map(() => ({ value: null }));
-    const pageOf = new Map<unknown, number>(
-      bake.instances.flatMap(({ meshes, page }) => meshes.map((mesh) => [mesh, page])),
-    );
+    this.#pageOf = new Map(bake.instances.flatMap(({ meshes, page }) => meshes.map((mesh) => [mesh, page])));
     bake.scene.traverse((object) => {
       if (!(object instanceof Mesh)) return;
-      if (!pageOf.has(object)) object.material = diffuseMaterial(object.material);
-      const inspection = this.#inspections[pageOf.get(object) ?? -1] ?? { value: null };
-      addModes(object.material, { inspection, standInLight: this.#standInLight });
+      if (!this.#pageOf.has(object)) object.material = makeMaterial(object.material);
+      this.#shade(object);
     });
     bake.scene.updateMatrixWorld(true);
     bake.scene.matrixWorldAutoUpdate = false;
@@ -60,10 +84,11 @@ export class ShownBake {
   async reloadLight(): Promise<void> {
     await newLoader().reloadLight(this.bake, jobPath(this.#job, "files/manifest.json"));
     this.#measure();
+    await this.#loadLighting();
   }
 
-  /** Loads or works out what a mode needs, the first time. */
-  async prepare(mode: ModeKey): Promise<void> {
+  /** Loads or works out what is needed, the first time. It returns the step that applies the wishes. */
+  async prepare(mode: ModeKey, wishes: Wishes): Promise<(() => void) | undefined> {
     if (mode === "charts") {
       for (const { meshes } of this.bake.instances) {
         const primitives = meshes
@@ -72,19 +97,12 @@ export class ShownBake {
         if (primitives.some((geometry) => !geometry.hasAttribute("chart"))) numberCharts(primitives);
       }
     }
-    if (!modeOf(mode).needsInspection) return;
-    this.#inspectionLoad ??= Promise.all(
-      this.#inspections.map(async (uniform, page) => {
-        uniform.value = await this.#loadInspection(this.bake.manifest.pages[page]?.inspection ?? "");
-      }),
-    );
-    await this.#inspectionLoad.catch((error: unknown) => {
-      this.#inspectionLoad = undefined;
-      throw error;
-    });
+    if (modeOf(mode).needsInspection) await this.#loadInspections();
+    return this.lighting?.prepare(wishes);
   }
 
   dispose(): void {
+    this.lighting?.dispose();
     for (const { value } of this.#inspections) value?.dispose();
     this.bake.scene.traverse((object) => {
       if (!(object instanceof Mesh)) return;
@@ -98,17 +116,14 @@ export class ShownBake {
     this.#standInLight.value = (medianLight(this.bake.pages) ?? 1) * this.bake.manifest.intensity;
   }
 
-  async #loadInspection(name: string): Promise<Texture> {
-    const file = await (await request(jobPath(this.#job, `files/${encodeURIComponent(name)}`))).blob();
-    // Its channels are data, which the browser must leave alone.
-    const texture = new Texture(
-      await createImageBitmap(file, { premultiplyAlpha: "none", colorSpaceConversion: "none" }),
-    );
-    return Object.assign(texture, {
-      flipY: false,
-      generateMipmaps: false,
-      minFilter: NearestFilter,
-      needsUpdate: true,
-    });
+  #shade(mesh: Mesh, parts?: Part[]): void {
+    const inspection = this.#inspections[this.#pageOf.get(mesh) ?? -1] ?? { value: null };
+    addModes(mesh.material as Material, { inspection, standInLight: this.#standInLight }, parts);
+  }
+
+  async #loadLighting(): Promise<void> {
+    if (this.lighting) return;
+    this.lighting = await Lighting.load(this.#files, this.bake);
+    for (const [mesh, parts] of this.lighting?.dress(originals) ?? []) this.#shade(mesh, parts);
   }
 }

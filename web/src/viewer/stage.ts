@@ -29,6 +29,7 @@ export class Stage {
   constructor(canvas: HTMLCanvasElement, marker: HTMLElement) {
     this.#marker = marker;
     this.#renderer = new WebGLRenderer({ canvas, alpha: true, antialias: true });
+    this.#renderer.shadowMap.enabled = true;
     this.navigation = new Navigation(canvas, () => this.#redraw());
     new ResizeObserver(() => this.#redraw()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.#redraw());
@@ -39,22 +40,36 @@ export class Stage {
     this.#redraw();
   }
 
-  /** What each bake has at a point of the canvas, given in shares of its sides. */
-  pick(x: number, y: number): (Pick | undefined)[] {
+  /** Through a point of the canvas, given in shares of its sides. */
+  rayAt(x: number, y: number): Raycaster {
     const ray = new Raycaster();
     ray.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.navigation.camera);
+    return ray;
+  }
+
+  /** What each bake has there. */
+  pick(x: number, y: number): (Pick | undefined)[] {
+    const ray = this.rayAt(x, y);
     return (this.#picture?.bakes ?? []).map(({ bake }) => {
       const hit = firstHit(ray, bake.scene);
       return hit && describeHit(bake, hit);
     });
   }
 
+  /** A point in the air, short of what is in the middle of the view. */
+  spotInView(): Vector3 {
+    const { ray } = this.rayAt(0.5, 0.5);
+    const distance = ray.origin.distanceTo(this.pick(0.5, 0.5)[0]?.point ?? this.navigation.target);
+    return ray.at(Math.max(0.6 * distance, distance - 4), ray.origin.clone());
+  }
+
   /** The exposure in stops that puts the median of the view on mid grey, as in preview.png. */
-  meter({ bake }: ShownBake, mode: ModeKey): number {
+  meter({ bake, lighting }: ShownBake, mode: ModeKey): number {
     const SIDE = 48;
     const target = new WebGLRenderTarget(SIDE, SIDE, { type: FloatType });
     const pixels = new Float32Array(4 * SIDE * SIDE);
     this.#prepare({ mode: mode === "lit" ? "lit" : "light", exposureStops: 0, softHighlights: false });
+    lighting?.beforeDraw(this.#renderer, this.navigation.camera.position, this.navigation.target);
     this.#renderer.setRenderTarget(target);
     this.#renderer.render(bake.scene, this.navigation.camera);
     this.#renderer.readRenderTargetPixels(target, 0, 0, SIDE, SIDE, pixels);
@@ -96,7 +111,8 @@ export class Stage {
     this.#prepare(picture);
     const edge = picture.bakes.length > 1 ? Math.round(picture.split * width) : width;
     renderer.setScissorTest(true);
-    picture.bakes.forEach(({ bake }, side) => {
+    picture.bakes.forEach(({ bake, lighting }, side) => {
+      lighting?.beforeDraw(renderer, this.navigation.camera.position, this.navigation.target);
       renderer.setScissor(side === 0 ? 0 : edge, 0, side === 0 ? edge : width - edge, height);
       renderer.render(bake.scene, this.navigation.camera);
     });

@@ -1,8 +1,11 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { messageOf } from "../shared/format.ts";
 import { useShortcuts } from "../shared/hooks.ts";
 import { Divider } from "./compare.tsx";
+import { dragBall } from "./lighting/ball-drag.ts";
+import { LightingControls } from "./lighting/controls.tsx";
+import { linkedWishes, type Wishes } from "./lighting/wishes.ts";
 import { MODE_KEYS, type ModeKey, modeOf } from "./modes.ts";
 import { Exposure, ModeList, Surface } from "./panel.tsx";
 import type { Pick } from "./pick.ts";
@@ -25,7 +28,8 @@ export function Workspace({
   const marker = useRef<HTMLDivElement>(null);
   const pressed = useRef({ x: 0, y: 0 });
   const [stage, setStage] = useState<Stage>();
-  const [prepared, setPrepared] = useState<{ bakes: ShownBake[]; mode: ModeKey }>();
+  const [prepared, setPrepared] = useState<{ bakes: ShownBake[]; mode: ModeKey; wishes: Wishes }>();
+  const [wishes, setWishes] = useState(() => linkedWishes(new URLSearchParams(location.search)));
   const [problem, setProblem] = useState<string>();
   const [wantedMode, setMode] = useQuery("mode");
   const [linkedStops] = useQuery("exposure");
@@ -43,6 +47,7 @@ export function Workspace({
     [first.shown, second.shown],
   );
   const names = [first, second].map(({ job }) => job?.name ?? "");
+  const offers = bakes.flatMap(({ lighting }) => lighting?.offer ?? []);
   const canInspect = bakes.every((bake) => bake.hasInspection);
   const isOffered = (key: ModeKey) => canInspect || !modeOf(key).needsInspection;
   const mode = MODE_KEYS.find((key) => key === wantedMode && isOffered(key)) ?? "lit";
@@ -64,22 +69,28 @@ export function Workspace({
   useLayoutEffect(() => {
     if (stage) setMeteredStops(stage.meter(first.shown, showsColour ? "lit" : "light"));
   }, [stage, first.shown, showsColour]);
-  useEffect(() => {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a draft gains its other outputs in place.
+  useLayoutEffect(() => {
     let current = true;
-    Promise.all(bakes.map((bake) => bake.prepare(mode))).then(
-      () => current && setPrepared({ bakes, mode }),
-      (error: unknown) => setProblem(messageOf(error)),
+    Promise.all(bakes.map((bake) => bake.prepare(mode, wishes))).then(
+      (steps) => {
+        if (!current) return;
+        for (const apply of steps) apply?.();
+        setPrepared({ bakes, mode, wishes });
+        if (stage) setProblem(undefined);
+      },
+      (error: unknown) => current && setProblem(messageOf(error)),
     );
     return () => {
       current = false;
     };
-  }, [bakes, mode]);
+  }, [stage, bakes, mode, wishes, first.light, second.light]);
   const ready = prepared?.bakes === bakes && prepared.mode === mode;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a bake's light changes in place.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each preparation changes the bakes in place.
   useLayoutEffect(() => {
     const marked = picks.find(Boolean)?.point;
     if (ready) stage?.show({ bakes, mode, exposureStops, softHighlights, split, marked });
-  }, [ready, stage, bakes, mode, exposureStops, softHighlights, split, picks, first.light, second.light]);
+  }, [ready, prepared, stage, bakes, mode, exposureStops, softHighlights, split, picks]);
 
   const meter = () => {
     setStops(undefined);
@@ -90,11 +101,16 @@ export function Workspace({
     setFlying(on);
   };
   const frame = () => stage?.navigation.reset(first.shown.bake, true);
-  const pickAt = ({ offsetX, offsetY }: MouseEvent) =>
-    stage?.pick(
-      offsetX / (canvas.current?.clientWidth ?? 1),
-      offsetY / (canvas.current?.clientHeight ?? 1),
-    ) ?? [];
+  const sharesOf = ({ offsetX, offsetY }: MouseEvent) =>
+    [offsetX / (canvas.current?.clientWidth ?? 1), offsetY / (canvas.current?.clientHeight ?? 1)] as const;
+  const pickAt = (event: MouseEvent) => stage?.pick(...sharesOf(event)) ?? [];
+  const wish = (change: Partial<Wishes>) => setWishes((old) => ({ ...old, ...change }));
+  const press = (event: PointerEvent) => {
+    pressed.current = { x: event.x, y: event.y };
+    if (!stage || !wishes.ball || !offers.some((offer) => offer.probes)) return;
+    const rayAt = (at: PointerEvent) => stage.rayAt(...sharesOf(at)).ray;
+    dragBall(event, wishes.ball, rayAt, stage.rayAt(0.5, 0.5).ray.direction, (ball) => wish({ ball }));
+  };
   useShortcuts({
     ...Object.fromEntries(MODE_KEYS.map((key, index) => [index + 1, () => isOffered(key) && setMode(key)])),
     "[": () => setStops(exposureStops - 0.5),
@@ -110,6 +126,12 @@ export function Workspace({
     <main class="workspace">
       <aside>
         <ModeList mode={mode} canInspect={canInspect} onChoose={setMode} />
+        <LightingControls
+          offers={offers}
+          wishes={wishes}
+          onChange={wish}
+          placeBall={() => stage?.spotInView()}
+        />
         <Exposure
           stops={exposureStops}
           metered={meteredStops}
@@ -138,12 +160,12 @@ export function Workspace({
           </p>
         </fieldset>
       </aside>
-      <div class="view" aria-busy={!ready}>
+      <div class="view" aria-busy={!ready || prepared.wishes !== wishes}>
         <canvas
           ref={canvas}
           tabIndex={0}
           aria-label="The baked scene"
-          onPointerDown={({ x, y }) => Object.assign(pressed.current, { x, y })}
+          onPointerDownCapture={press}
           onClick={(event) => {
             const moved = Math.hypot(event.x - pressed.current.x, event.y - pressed.current.y);
             if (moved < CLICK_SLACK_PIXELS) setPicks(pickAt(event));
