@@ -9,6 +9,7 @@ target_sources(bakefarm_tests
     closed_form_test.cc
     engines/engine_probes_test.cc
     engines/export_folder_test.cc
+    engines/exported_lights_test.cc
     engines/lightmaps_test.cc
     farm/faults_test.cc
     farm/job_api_test.cc

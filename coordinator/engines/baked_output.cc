@@ -64,10 +64,17 @@ void BakedOutput::ReadManifest(const gltf::Element& manifest) {
     if (tile["probes"]) probe_files.push_back(OutputNameAt(tile["probes"]));
   }
   lists_lights = static_cast<bool>(manifest["baked_lights"]);
-  for (const gltf::Element& id : manifest["baked_lights"].Items()) lights[id.Text()] = {};
+  for (const gltf::Element& id : manifest["baked_lights"].Items()) lights[id.Text()] = {id.Text()};
   for (const gltf::Element& entry : manifest["shadowmask"].Items()) {
-    if (entry["mixed"].Flag())
-      lights[entry["light"].Text()] = {static_cast<int>(entry["channel"].Within(0, 3, 0))};
+    const std::string id = entry["light"].Text();
+    if (entry["mixed"].Flag()) lights[id] = {id, static_cast<int>(entry["channel"].Within(0, 3, 0))};
+  }
+  if (scenes.size() == 1) return;
+  for (const auto& [id, light] : lights) {
+    // A label may have folders in it, so any slash may be its end.
+    for (size_t end = id.find('/'); end != std::string::npos; end = id.find('/', end + 1)) {
+      light_prefixes[SceneFileName(id.substr(0, end))] = id.substr(0, end + 1);
+    }
   }
 }
 

@@ -30,6 +30,7 @@ struct BakedPage {
 
 // A light whose direct light the lightmaps hold, or else a mixed one.
 struct BakedLight {
+  std::string id;
   int mask_channel = -1;  // Only mixed lights have one.
 
   bool IsMixed() const { return mask_channel >= 0; }
@@ -58,7 +59,9 @@ class BakedOutput {
   std::vector<BakedPage> pages;
   std::vector<std::vector<BakedInstance>> instances_of_scene;
   std::map<std::string, BakedLight> lights;  // By id.
-  bool lists_lights = false;                 // Bakes of release 0.2 do not.
+  // What the ids of lights start with, by the name of their scene file. Empty in a bake of one file.
+  std::map<std::string, std::string> light_prefixes;
+  bool lists_lights = false;  // Bakes of release 0.2 do not.
 
  private:
   void ReadManifest(const gltf::Element& manifest);

@@ -38,21 +38,13 @@ std::vector<BakedScene::Node> WalkNodes(const gltf::Element& root) {
   return nodes;
 }
 
-// In a bake of several files, ids start with the label of their file. Its name mostly has that too.
-std::string IdPrefix(const BakedOutput& bake, size_t scene, const std::vector<BakedScene::Node>& nodes) {
-  if (bake.scenes.size() == 1) return "";
-  for (const BakedInstance& instance : bake.instances_of_scene[scene]) {
-    const std::string& path = nodes[instance.node].path;
-    if (instance.id.ends_with(path)) return instance.id.substr(0, instance.id.size() - path.size());
-  }
-  return bake.scenes[scene].substr(0, bake.scenes[scene].find('.')) + "/";
-}
-
 }  // namespace
 
 BakedScene::BakedScene(const BakedOutput& bake, size_t scene)
     : document(bake.ReadScene(scene)), nodes(WalkNodes(document.Root())) {
-  const std::string prefix = IdPrefix(bake, scene, nodes);
+  const auto labelled = bake.light_prefixes.find(bake.scenes[scene]);
+  if (bake.scenes.size() > 1 && labelled == bake.light_prefixes.end()) return;
+  const std::string prefix = bake.scenes.size() > 1 ? labelled->second : "";
   for (uint32_t node = 0; node < nodes.size(); ++node) {
     const auto light = bake.lights.find(prefix + nodes[node].path);
     if (light != bake.lights.end() && document.Root()["nodes"].At(node).Extension("KHR_lights_punctual")) {
@@ -87,6 +79,14 @@ void BakedScene::Annotate(uint32_t node, gltf::Json facts) {
   gltf::Json& extras = document.json["nodes"][node]["extras"];
   if (!extras.is_object() && !extras.is_null()) extras = {{"value", extras}};
   extras["baked_lighting"] = std::move(facts);
+}
+
+void BakedScene::AnnotateLights(bool has_probes) {
+  for (const auto& [node, light] : lights) {
+    gltf::Json facts = {{"baked", !light.IsMixed()}};
+    if (has_probes && !light.IsMixed()) facts["in_probes"] = true;
+    Annotate(node, std::move(facts));
+  }
 }
 
 std::vector<gltf::Element> TrianglePrimitivesOf(const gltf::Element& root, uint32_t node) {

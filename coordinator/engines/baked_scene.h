@@ -27,6 +27,8 @@ struct BakedScene {
                    const std::function<void(const Face&)>& visit) const;
   // Adds to the node's extras, where engines hand it to scripts.
   void Annotate(uint32_t node, gltf::Json facts);
+  // Says of each light whether the lightmaps hold its direct light, and whether probes do too.
+  void AnnotateLights(bool has_probes);
 
   gltf::Document document;
   std::vector<Node> nodes;

@@ -35,7 +35,7 @@ void ExportBevy(Exporting& exporting) {
                                      {"image", images[instance.page]},
                                      {"uv_rect", {low.x, low.y, high.x, high.y}}});
     }
-    for (const auto& [node, light] : scene.lights) scene.Annotate(node, {{"baked", !light.IsMixed()}});
+    scene.AnnotateLights(!bake.probe_files.empty());
     exporting.folder.Stage(bake.scenes[index], gltf::EncodeGlb(scene.document));
   }
   Json volumes = Json::array();

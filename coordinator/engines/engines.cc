@@ -1,8 +1,27 @@
 #include "coordinator/engines/engines.h"
 
+#include "coordinator/engines/baked_scene.h"
 #include "coordinator/engines/exporting.h"
 
 namespace bakefarm::engines {
+namespace {
+
+// The sun of a sky and a [[light]] have no node, so nothing would draw their direct light.
+void NoteMissingMixedLights(Exporting& exporting) {
+  std::map<std::string, BakedLight> missing = exporting.bake.lights;
+  std::erase_if(missing, [](const auto& entry) { return !entry.second.IsMixed(); });
+  for (size_t index = 0; index < exporting.bake.scenes.size() && !missing.empty(); ++index) {
+    const BakedScene scene(exporting.bake, index);
+    for (const auto& [node, light] : scene.lights) missing.erase(light.id);
+  }
+  for (const auto& [id, light] : missing) {
+    exporting.notes.push_back(fmt::format(
+        R"(The mixed light "{}" is in no scene file, so add it in the engine. Its shadows are in channel {} of the bake's mask.)",
+        id, light.mask_channel));
+  }
+}
+
+}  // namespace
 
 std::string Exporting::EncodeUnscaled(Image light) const {
   constexpr float kLargestHalf = 65504;
@@ -47,6 +66,7 @@ std::vector<std::string> ExportBake(const std::filesystem::path& from, const std
     exporting.notes.emplace_back(
         "This bake does not say which lights it holds, so switch them off for lightmapped meshes yourself.");
   }
+  NoteMissingMixedLights(exporting);
   folder.Commit();
   return std::move(exporting.notes);
 }

@@ -92,7 +92,7 @@ std::string GodotProbeData(const ProbeMesh& mesh) {
 }
 
 // Returns the mask channel of the first mixed sun, as Godot masks only one light, or -1.
-int StageGodotScenes(Exporting& exporting, Int2 slice_size) {
+int StageGodotScenes(Exporting& exporting, Int2 slice_size, bool has_probes) {
   const BakedOutput& bake = exporting.bake;
   int sun_channel = bake.lights.contains("sky") ? bake.lights.at("sky").mask_channel : -1;
   for (size_t index = 0; index < bake.scenes.size(); ++index) {
@@ -104,8 +104,8 @@ int StageGodotScenes(Exporting& exporting, Int2 slice_size) {
           instance.node,
           {{"id", instance.id}, {"slice", instance.page}, {"rect", {offset.x, offset.y, scale.x, scale.y}}});
     }
+    scene.AnnotateLights(has_probes);
     for (const auto& [node, light] : scene.lights) {
-      scene.Annotate(node, {{"baked", !light.IsMixed()}});
       const gltf::Element root = scene.document.Root();
       if (sun_channel < 0 &&
           PunctualLightOf(root, root["nodes"].At(node))["type"].Text("") == "directional") {
@@ -123,7 +123,8 @@ void ExportGodot(Exporting& exporting) {
   const BakedOutput& bake = exporting.bake;
   Int2 slice_size;
   for (const BakedPage& page : bake.pages) slice_size = Max(slice_size, page.size);
-  const int sun_channel = StageGodotScenes(exporting, slice_size);
+  const std::optional<ProbeMesh> probes = ReadProbeMesh(exporting);
+  const int sun_channel = StageGodotScenes(exporting, slice_size, probes.has_value());
 
   const bool directional = TiltReader::CanRead(bake);
   GodotResource resource(exporting.folder);
@@ -147,8 +148,7 @@ void ExportGodot(Exporting& exporting) {
   resource.SetTextures("shadowmask_textures", masks);
   resource.Set("uses_spherical_harmonics", fmt::to_string(directional));
   resource.Set("_uses_packed_directional", fmt::to_string(directional));
-  if (const std::optional<ProbeMesh> probes = ReadProbeMesh(exporting))
-    resource.Set("probe_data", GodotProbeData(*probes));
+  if (probes) resource.Set("probe_data", GodotProbeData(*probes));
   exporting.folder.Stage("lightmap.tres", resource.Text());
 }
 

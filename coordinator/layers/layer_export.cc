@@ -40,6 +40,37 @@ std::vector<LayerTask> LayerTasks(const LayerPlan& plan) {
 double Shortest(float value) { return std::stod(fmt::format("{}", value)); }
 nlohmann::ordered_json ShortestList(Vec3 v) { return {Shortest(v.x), Shortest(v.y), Shortest(v.z)}; }
 
+nlohmann::ordered_json BrightestSunEntry(const std::vector<Lamp>& suns) {
+  const Lamp sun = std::ranges::max(suns, {}, [](const Lamp& lamp) { return Brightness(lamp.intensity); });
+  return {{"to_sun", ShortestList(-sun.direction)},
+          {"lux", ShortestList(sun.intensity)},
+          {"direct", sun.shares.direct > 0}};
+}
+
+void DescribeSuns(const ImportedScene& world, Manifest& manifest) {
+  std::vector<Lamp> in_group;
+  std::vector<std::string> ids;
+  std::vector<Lamp> others = world.unbaked_suns;
+  for (Lamp& sun : others) sun.shares.direct = 0;
+  for (size_t i = 0; i < world.scene.lamps.size(); ++i) {
+    const Lamp& lamp = world.scene.lamps[i];
+    const bool of_scene = i < world.lamp_names.size();
+    if (lamp.kind != LampKind::kSun) continue;
+    if (lamp.group == kSunGroup) {
+      in_group.push_back(lamp);
+      if (of_scene) ids.push_back(world.lamp_names[i]);
+    } else if (of_scene) {
+      others.push_back(lamp);
+    }
+  }
+  if (!others.empty()) manifest.Set("other_sun", BrightestSunEntry(others));
+  if (in_group.empty()) return;
+  nlohmann::ordered_json sun = BrightestSunEntry(in_group);
+  sun["of_sky"] = world.scene.light_names.sun_is_of_sky;
+  sun["lights"] = ids;
+  manifest.Set("sun", sun);
+}
+
 }  // namespace
 
 std::vector<LayerFiles> StartLayerFiles(Job& job, const LayerPlan& plan, FinishedTexels& page,
@@ -89,7 +120,8 @@ void StageLayerFiles(Job& job, size_t page, std::vector<LayerFiles> files, Manif
   }
 }
 
-void DescribeLayers(const LayerPlan& plan, const Scene& scene, Manifest& manifest) {
+void DescribeLayers(const LayerPlan& plan, const ImportedScene& world, Manifest& manifest) {
+  const Scene& scene = world.scene;
   if (plan.Occlusion()) manifest.Set("ao_distance", Shortest(plan.ao_distance_m));
   if (plan.shadowmask != 0) {
     auto lights = nlohmann::ordered_json::array();
@@ -100,15 +132,7 @@ void DescribeLayers(const LayerPlan& plan, const Scene& scene, Manifest& manifes
   }
   if (plan.groups == 0) return;
   manifest.Set("light_groups", scene.light_names.groups);
-  const auto strength = [](const Lamp& lamp) {
-    return lamp.kind == LampKind::kSun && lamp.group == kSunGroup ? Brightness(lamp.intensity) : 0;
-  };
-  const auto sun = std::ranges::max_element(scene.lamps, {}, strength);
-  if (sun == scene.lamps.end() || strength(*sun) == 0) return;
-  manifest.Set("sun", {{"to_sun", ShortestList(-sun->direction)},
-                       {"lux", ShortestList(sun->intensity)},
-                       {"direct", sun->shares.direct > 0},
-                       {"of_sky", scene.light_names.sun_is_of_sky}});
+  DescribeSuns(world, manifest);
 }
 
 }  // namespace bakefarm

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/atlas/finish_window.h"
+#include "coordinator/gltf/imported.h"
 #include "coordinator/output/manifest.h"
 #include "coordinator/output/output_folder.h"
 #include "coordinator/schedule/job.h"
@@ -26,7 +27,7 @@ size_t LayerTaskCount(const LayerPlan& plan);
 void StageLayerFiles(Job& job, size_t page, std::vector<LayerFiles> files, Manifest& manifest,
                      OutputFolder& output);
 
-// Adds the keys that hold for all pages. `scene` needs only the whole world's lamps and their names.
-void DescribeLayers(const LayerPlan& plan, const Scene& scene, Manifest& manifest);
+// Adds the keys that hold for all pages.
+void DescribeLayers(const LayerPlan& plan, const ImportedScene& world, Manifest& manifest);
 
 }  // namespace bakefarm

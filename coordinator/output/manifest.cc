@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "coordinator/import/limits.h"
+
 namespace bakefarm {
 namespace {
 
@@ -38,6 +40,20 @@ bool IsTileFile(std::string_view name) {
          std::ranges::all_of(name, absl::ascii_isdigit);
 }
 
+// Copying or printing JSON takes stack for each level.
+bool NestsTooDeep(const gltf::Json& root) {
+  std::vector<std::pair<const gltf::Json*, int>> stack{{&root, 1}};
+  while (!stack.empty()) {
+    const auto [value, depth] = stack.back();
+    stack.pop_back();
+    if (depth > limits::kJsonDepth) return true;
+    for (const gltf::Json& child : *value) {
+      if (child.is_structured()) stack.emplace_back(&child, depth + 1);
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string SceneFileName(const std::string& label) {
@@ -59,7 +75,8 @@ bool IsOutputName(const std::string& name) {
 
 std::vector<std::string> FilesOfManifest(std::string_view text) {
   const auto manifest = gltf::Json::parse(text, nullptr, false);
-  if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances")) {
+  if (!manifest.contains("format") || !manifest.contains("pages") || !manifest.contains("instances") ||
+      NestsTooDeep(manifest)) {
     return {};
   }
   std::vector<std::string> names;

@@ -69,6 +69,29 @@ Vec3 ListedVector(const gltf::Element& list) {
   return DVec3{list.At(0).Number(), list.At(1).Number(), list.At(2).Number()}.As<float>();
 }
 
+Lamp ListedSun(const gltf::Element& entry) {
+  return SunFrom(ListedVector(entry["to_sun"]), ListedVector(entry["lux"]));
+}
+
+// The lux of `sun` on a clear day, once it has moved. A rising one keeps its colour, as white would turn
+// blue.
+Rgb LuxThroughAir(const Lamp& sun, Vec3 to_sun, float turbidity) {
+  const Vec3 from = Max(-sun.direction, {-1, 0, -1});
+  const Rgb before = Sunlight(from, turbidity);
+  const Rgb after = Sunlight(to_sun, turbidity);
+  if (to_sun.y > from.y) return sun.intensity * (Brightness(after) / Brightness(before));
+  return sun.intensity * Rgb{after.x / before.x, after.y / before.y, after.z / before.z};
+}
+
+// `known` is the manifest's entry for the sun that it takes after, and may be absent.
+Lamp RequestedSun(const SunRequest& request, const Settings& sky, const gltf::Element& known) {
+  const Vec3 to_sun = ToSun(request.elevation_deg, request.azimuth_deg);
+  if (request.lux) return SunFrom(to_sun, *request.lux);
+  if (!known) return SunFrom(to_sun, Sunlight(to_sun, sky.turbidity()));
+  const Lamp old = ListedSun(known);
+  return SunFrom(to_sun, IsDaylight(sky.sky()) ? LuxThroughAir(old, to_sun, sky.turbidity()) : old.intensity);
+}
+
 }  // namespace
 
 SunRequest SunRequest::Parse(std::string_view text) {
@@ -98,28 +121,35 @@ NewLighting::NewLighting(const RelightRequest& request, const gltf::Element& man
     : groups(GroupFactors(request.groups, manifest)) {
   const gltf::Element baked = manifest["sun"];
   const bool baked_stays = baked && !(request.sky.has_sky() && baked["of_sky"].Flag());
-  std::optional<Lamp> own;  // The sun, unless it is to come from the sky.
-  if (baked_stays) own = SunFrom(ListedVector(baked["to_sun"]), ListedVector(baked["lux"]));
+  const gltf::Element known = baked_stays ? baked : manifest["other_sun"];
+  sun_changed = request.sun || (baked && !baked_stays);
+  // The sun of a new sky is in the sky's group if the scene's own stays in the sun's.
+  const bool beside_baked = baked && !sun_changed;
+  Rgb sun_factor = groups[beside_baked ? kSkyGroup : kSunGroup];
+  const gltf::Element mode_of = request.sun && known ? known : baked;
+  direct_sun = request.direct_sun.value_or(beside_baked || !mode_of || mode_of["direct"].Flag());
+
+  std::vector<Lamp> new_suns;
+  std::vector<Lamp> followed;  // By a daylight sky, which brings its own sun if there is none.
   if (request.sun) {
-    const Vec3 to_sun = ToSun(request.sun->elevation_deg, request.sun->azimuth_deg);
-    own = SunFrom(
-        to_sun, request.sun->lux.value_or(own ? own->intensity : Sunlight(to_sun, request.sky.turbidity())));
+    new_suns = followed = {RequestedSun(*request.sun, request.sky, known)};
+    const bool of_daylight = IsDaylight(request.sky.sky()) && !request.sun->lux && !known;
+    if (of_daylight) sun_factor = sun_factor * request.sky.sky_intensity();
+  } else if (known) {
+    followed = {ListedSun(known)};
+    if (manifest["other_sun"]) followed.push_back(ListedSun(manifest["other_sun"]));
   }
-  std::vector<Lamp> suns;
-  if (request.sun) suns.push_back(*own);
   if (request.sky.has_sky()) {
     Scene scene;
     DiskFiles files(".");
-    LoadSky(files, request.sky, scene, own ? std::vector{*own} : std::vector<Lamp>());
+    LoadSky(files, request.sky, scene, followed);
     sky = ProjectSky(scene);
-    if (!request.sun) suns = std::move(scene.lamps);
+    if (!request.sun) new_suns = std::move(scene.lamps);
     for (Rgb& band : sky) band *= groups[kSkyGroup];
     groups[kSkyGroup] = {};
   }
-  for (const Lamp& lamp : suns) AddToSh(sun, -lamp.direction, lamp.intensity * groups[kSunGroup]);
-  sun_changed = request.sun || (baked && !baked_stays);
+  for (const Lamp& lamp : new_suns) AddToSh(sun, -lamp.direction, lamp.intensity * sun_factor);
   if (sun_changed) groups[kSunGroup] = {};
-  direct_sun = request.direct_sun.value_or(!baked || baked["direct"].Flag());
 }
 
 }  // namespace bakefarm

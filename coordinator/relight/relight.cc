@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <set>
 
 #include "common/blob/stored_blob.h"
 #include "common/system/process.h"
@@ -91,6 +92,20 @@ class Relighter {
   const NewLighting& lighting_;
 };
 
+// A new sun stands for the lights of the sun group, so its mode decides whether an engine draws them.
+std::vector<std::string> BakedLightsWithNewSun(const gltf::Element& manifest, bool direct_sun) {
+  std::set<std::string> ids;
+  for (const gltf::Element& id : manifest["baked_lights"].Items()) ids.insert(id.Text());
+  for (const gltf::Element& id : manifest["sun"]["lights"].Items()) {
+    if (direct_sun) {
+      ids.insert(id.Text());
+    } else {
+      ids.erase(id.Text());
+    }
+  }
+  return {ids.begin(), ids.end()};
+}
+
 }  // namespace
 
 std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const RelightRequest& request) {
@@ -107,11 +122,12 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
   const NewLighting lighting = Blaming(from.string(), [&] { return NewLighting(request, old); });
   UsersFolder claimed(to, {});
   auto manifest = nlohmann::ordered_json::parse(text);
-  for (const char* stale : {"preview", "light_groups", "sun"}) manifest.erase(stale);
+  for (const char* stale : {"preview", "light_groups", "sun", "other_sun"}) manifest.erase(stale);
   if (lighting.sun_changed) manifest.erase("shadowmask");
 
   std::vector<std::string> notes;
   Blaming(from.string(), [&] {
+    if (lighting.sun_changed) manifest["baked_lights"] = BakedLightsWithNewSun(old, lighting.direct_sun);
     const Relighter relighter(from, old, lighting);
     const auto copy = [&](const gltf::Element& file) {
       const fs::path path = relighter.PathOf(file);

@@ -106,7 +106,7 @@ void ExportPages(const BakeContext& bake, BakeState& state, Manifest& manifest, 
   manifest.Set("intensity", state.intensity);
   PageExporter(bake, state, manifest, output).Run();
   manifest.Set("baked_lights", BakedLightNames(bake.world));
-  DescribeLayers(bake.layers, bake.world.scene, manifest);
+  DescribeLayers(bake.layers, bake.world, manifest);
 }
 
 void ExportTiles(const BakeContext& bake, const BakeState& state, Manifest& manifest, OutputFolder& output) {

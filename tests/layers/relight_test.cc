@@ -117,6 +117,71 @@ TEST_F(Relighting, ANewSkyTakesTheOldOnesSunWithIt) {
   EXPECT_FALSE(relit.baked.manifest["pages"][0].contains("shadowmask"));
 }
 
+constexpr const char* kOwnSun = R"(
+  outputs = ['prt']
+  quality = 'preview'
+  sky = 'daylight'
+  [[light]]
+  name = 'Sun'
+  type = 'sun'
+  direction = [0, -1, 1]
+  intensity = 1000
+)";
+
+TEST_F(Relighting, BakedLightsFollowTheModeOfANewSun) {
+  BakeInto("out", kOwnSun, 0.5);
+  EXPECT_EQ(Relit({"--sun", "30,120", "--sun-mode", "bounce"}).baked.manifest["baked_lights"], Json::array());
+  BakeInto("out", std::string(kOwnSun) + "mode = 'bounce'", 0.5);
+  EXPECT_EQ(Relit({"--sun", "30,120", "--sun-mode", "full"}).baked.manifest["baked_lights"],
+            Json::array({"Sun"}));
+}
+
+TEST_F(Relighting, DaylightFollowsASunOutsideTheSunGroup) {
+  for (const char* key : {"group = 'day'", "exclude = true"}) {
+    BakedLayers out = BakeInto("out", std::string(kOwnSun) + key, 0.5);
+    BakedLayers relit = Relit({"--sky", "daylight"});
+    EXPECT_LT(ErrorOf("same", LightOf(relit), LightOf(out)), 0.15) << key;
+  }
+}
+
+TEST_F(Relighting, DuskIsDarkerThanNoon) {
+  BakeInto("out", kOwnSun, 0.5);
+  float higher = kInfinity;
+  for (const char* sun : {"90,0", "5,0", "0,0"}) {
+    const float light = Brightness(Relit({"--sky", "daylight", "--sun", sun}).At({}).Light());
+    EXPECT_LT(light, higher) << sun;
+    higher = light;
+  }
+}
+
+TEST_F(Relighting, SkyIntensityScalesDaylightAndItsSunOnce) {
+  BakeInto("out", std::string(kTransfer) + "sky = 'daylight'\nquality = 'preview'", 0.5);
+  const auto light = [&](const char* intensity) {
+    return Brightness(
+        Relit({"--sky", "daylight", "--sun", "60,0", "--sky-intensity", intensity}).At({}).Light());
+  };
+  EXPECT_NEAR(light("0.25") / light("1"), 0.25, 0.002);
+}
+
+TEST_F(Relighting, TheSunOfAnImageIsInTheSkyGroupBesideTheScenesOwn) {
+  Image sky(Int2{256, 128}, Rgb::All(0.01F));
+  sky[Int2{40, 20}] = Rgb::All(50'000);
+  const std::string file = (scratch / "sunny.exr").string();
+  WriteFile(file, EncodeHalfExr(sky));
+  BakeInto("out", std::string(kOwnSun) + "mode = 'bounce'", 0.5);
+  EXPECT_GT(Brightness(Relit({"--sky", file, "--group", "sun=0"}).At({}).Light()), 1);
+  EXPECT_LT(Brightness(Relit({"--sky", file, "--group", "sky=0"}).At({}).Light()), 0.001);
+}
+
+TEST(ManifestFiles, AreNoneIfItNestsTooDeep) {
+  const auto nested = [](size_t depth) {
+    return fmt::format(R"({{"format": 1, "pages": [], "instances": [], "tiles": {}{}}})",
+                       std::string(depth, '['), std::string(depth, ']'));
+  };
+  EXPECT_THAT(FilesOfManifest(nested(2)), testing::ElementsAre("manifest.json"));
+  EXPECT_THAT(FilesOfManifest(nested(300'000)), testing::IsEmpty());
+}
+
 TEST_F(Relighting, RefusesWhatItCannotDo) {
   BakeInto("plain", "", 1);
   BakeInto("out", kTransfer, 1);

@@ -34,6 +34,8 @@ func apply() -> void:
 			node.gi_mode = GeometryInstance3D.GI_MODE_DYNAMIC  # So that the probes light it.
 		elif node is Light3D and facts.has("baked"):
 			node.light_bake_mode = Light3D.BAKE_STATIC if facts["baked"] else Light3D.BAKE_DYNAMIC
+			if facts.get("in_probes", false):
+				node.layers = 0  # Hides the light, where `visible` would hide its children too.
 	var masked: bool = data.shadowmask_textures.size() > 0
 	shadowmask_mode = LightmapGIData.SHADOWMASK_MODE_OVERLAY if masked else LightmapGIData.SHADOWMASK_MODE_NONE
 	light_data = data
