@@ -1,6 +1,7 @@
 bakefarm_add_layer(common
   LAYERS proto
   SOURCES
+    atlas/density_cells.cc
     blob/blob.cc
     blob/chunk_file.cc
     blob/sha256.cc

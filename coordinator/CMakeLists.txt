@@ -15,6 +15,12 @@ bakefarm_add_layer(coordinator
     convert/convert_motion.cc
     convert/convert_scene.cc
     convert/side_files.cc
+    density/cell_tree.cc
+    density/density_stage.cc
+    density/grade_mesh.cc
+    density/measuring.cc
+    density/subjects.cc
+    density/texel_plan.cc
     engines/baked_output.cc
     engines/baked_scene.cc
     engines/bevy.cc
@@ -139,6 +145,7 @@ bakefarm_add_layer(coordinator
     stages/shared_scene.cc
     stages/stitching_stage.cc
     stages/tile_stage.cc
+    stages/unwrap_tasks.cc
     vertex/bake_vertices.cc
     web/json_api.cc
     web/local_viewer.cc

@@ -7,6 +7,7 @@ target_sources(bakefarm_tests
     bake_test.cc
     checkpoint_test.cc
     closed_form_test.cc
+    density/density_test.cc
     engines/engine_probes_test.cc
     engines/export_folder_test.cc
     engines/exported_lights_test.cc

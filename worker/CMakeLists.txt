@@ -1,6 +1,8 @@
 bakefarm_add_layer(worker
   LAYERS common proto
   SOURCES
+    density/measure_cells.cc
+    density/strip.cc
     finish/band_filter.cc
     finish/denoise.cc
     finish/finish.cc

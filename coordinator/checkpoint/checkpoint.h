@@ -67,7 +67,7 @@ class Checkpoint {
   Digest bake_id_;
   std::atomic<int> damaged_ = 0;
 
-  std::mutex keeping_;  // Two threads must not write one blob.
+  std::mutex keeping_;                           // Two threads must not write one blob.
   std::set<std::pair<size_t, uint64_t>> sound_;  // Kept blobs that need no check, by segment and offset.
   std::mutex mutex_;
   std::vector<Segment> segments_;

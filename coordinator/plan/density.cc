@@ -16,16 +16,21 @@ constexpr double kExpectedFill = 0.65;
 
 }  // namespace
 
+double TexelBudget(double area_m2, const Settings& settings) {
+  if (settings.has_max_texels()) return static_cast<double>(settings.max_texels());
+  return std::clamp(area_m2 / Square(kWorldTexelM) / kExpectedFill, kLeastBudget, kMostBudget);
+}
+
+double FinestTexelM(const SceneMeasures& measures) {
+  return std::min(kFinestTexelM, Length(measures.bounds.Size()) / kTexelsAcrossSmallScene);
+}
+
 double ChooseTexelSize(const SceneMeasures& measures, const Settings& settings) {
   if (settings.has_texel_size()) return settings.texel_size();
   if (measures.lightmapped_m2 == 0) return 1;
-  const double budget = settings.has_max_texels()
-                            ? static_cast<double>(settings.max_texels())
-                            : std::clamp(measures.lightmapped_m2 / Square(kWorldTexelM) / kExpectedFill,
-                                         kLeastBudget, kMostBudget);
-  const double finest = std::min(kFinestTexelM, Length(measures.bounds.Size()) / kTexelsAcrossSmallScene);
+  const double budget = TexelBudget(measures.lightmapped_m2, settings);
   const double filling = std::sqrt(measures.lightmapped_m2 / (budget * kExpectedFill));
-  return settings.has_max_texels() ? filling : std::max(filling, finest);
+  return settings.has_max_texels() ? filling : std::max(filling, FinestTexelM(measures));
 }
 
 }  // namespace bakefarm

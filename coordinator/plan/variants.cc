@@ -28,10 +28,12 @@ double LengthIn(const Instance& instance, DVec3 edge) {
 
 // Stops as soon as there are too many.
 std::vector<Variant> Group(const Scene& scene, const std::vector<uint32_t>& instances,
-                           const std::vector<DVec3>& edges, double tolerance) {
+                           const std::vector<DVec3>& edges, bool has_scales, double tolerance) {
   std::vector<Variant> variants;
   for (const uint32_t instance : instances) {
     const auto alike = std::ranges::find_if(variants, [&](const Variant& variant) {
+      const auto takes_scales = [&](uint32_t i) { return scene.instances[i].traits.TakesMeshScales(); };
+      if (has_scales && takes_scales(instance) != takes_scales(variant.instances[0])) return false;
       return std::ranges::all_of(edges, [&](DVec3 edge) {
         const double a = LengthIn(scene.instances[instance], edge) + 1e-9;
         const double b = LengthIn(scene.instances[variant.instances[0]], edge) + 1e-9;
@@ -54,13 +56,13 @@ std::vector<Variant> GroupByScale(const ImportedScene& imported, std::span<const
   }
   std::vector<Variant> all;
   for (const auto& [mesh, own] : by_mesh) {
-    const std::vector<DVec3> edges =
-        own.size() > 1 ? ProbeEdges(imported.meshes[mesh].mesh.Load()) : std::vector<DVec3>();
+    const Mesh shared = own.size() > 1 ? imported.meshes[mesh].mesh.Load() : Mesh();
+    const std::vector<DVec3> edges = own.size() > 1 ? ProbeEdges(shared) : std::vector<DVec3>();
     double tolerance = kLeastTolerance;
-    std::vector<Variant> variants = Group(scene, own, edges, tolerance);
+    std::vector<Variant> variants = Group(scene, own, edges, !shared.texel_scales.empty(), tolerance);
     while (variants.size() > kMostVariants) {
       tolerance = std::pow(tolerance, 1.5);
-      variants = Group(scene, own, edges, tolerance);
+      variants = Group(scene, own, edges, !shared.texel_scales.empty(), tolerance);
     }
     all.insert(all.end(), variants.begin(), variants.end());
   }

@@ -18,6 +18,10 @@ constexpr double kMostRenewed = 0.6;
 
 // Subdivides the meshes of some instances and chooses their density.
 Density PrepareMeshes(const BakeContext& bake, std::span<const uint32_t> meshes, Density density) {
+  if (!bake.settings.has_texel_size()) {
+    density = ChooseDensity(bake.job, bake.world, bake.regions, bake.settings, meshes,
+                            density.IsChosen() ? std::optional(density) : std::nullopt);
+  }
   SplitLongEdges(bake.world, meshes, density.texel_size_m * bake.settings.page_size() * 0.75);
   bake.regions.MeshesChanged();
   return density;
@@ -84,9 +88,11 @@ class RebakePlanner {
   void RenewCoarserLevels() {
     const std::vector<Instance>& instances = bake_.world.scene.instances;
     std::set<uint32_t> groups;
-    for (const uint32_t instance : InstancesOf(FindRenewals(state_, wholly_))) groups.insert(instances[instance].traits.lod_group);
+    for (const uint32_t instance : InstancesOf(FindRenewals(state_, wholly_)))
+      groups.insert(instances[instance].traits.lod_group);
     for (size_t i = 0; i < instances.size(); ++i) {
-      if (instances[i].traits.lod_level > 0 && groups.contains(instances[i].traits.lod_group)) wholly_[i] = true;
+      if (instances[i].traits.lod_level > 0 && groups.contains(instances[i].traits.lod_group))
+        wholly_[i] = true;
     }
   }
 
@@ -149,9 +155,17 @@ WorkPlan PlanWork(const BakeContext& bake, double texel_size_m, std::optional<Ba
   std::optional<Comparison> comparison;
   if (earlier && earlier->print.layout_settings == bake.print.layout_settings)
     comparison = Compare(earlier->print, bake.print);
-  WorkPlan plan = comparison && IsAnEdit(*earlier, *comparison)
-                      ? RebakePlanner(bake, *comparison, state).Run(std::move(*earlier))
-                      : PlanAfresh(bake, texel_size_m, state);
+  const bool is_edit = comparison && IsAnEdit(*earlier, *comparison);
+  WorkPlan plan = is_edit ? RebakePlanner(bake, *comparison, state).Run(std::move(*earlier))
+                          : PlanAfresh(bake, texel_size_m, state);
+  if (is_edit && bake.settings.has_max_texels() && state.atlas.TexelCount() > bake.settings.max_texels()) {
+    bake.world.meshes = imported_meshes;
+    bake.world.scene.instances = imported_instances;
+    bake.regions.MeshesChanged();
+    state = BakeState{.print = bake.print};
+    return {PlanWork(bake, texel_size_m, std::nullopt, state).assignments,
+            "The edit took the atlas past --max-texels, so everything was laid out and traced afresh."};
+  }
   RecordRefinedMeshes(bake.world, imported_meshes, imported_instances, state);
   return plan;
 }

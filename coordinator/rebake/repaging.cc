@@ -8,8 +8,8 @@ namespace {
 int64_t TexelsIn(const Rect& rect) { return int64_t{rect.Size().x} * rect.Size().y; }
 
 // The smallest hole that will do. What is left of it stays as two holes, aligned to cells of this side.
-std::optional<Placement> TakeHole(BakeState& state, const std::vector<bool>& in_use, uint32_t tile,
-                                  Int2 size, int cell) {
+std::optional<Placement> TakeHole(BakeState& state, const std::vector<bool>& in_use, uint32_t tile, Int2 size,
+                                  int cell) {
   std::vector<Sheet>& holes = state.holes;
   auto best = holes.end();
   for (auto hole = holes.begin(); hole != holes.end(); ++hole) {
@@ -90,7 +90,8 @@ void PlaceNewSheets(const BakeContext& bake, std::span<const uint32_t> instances
     const uint32_t tile = bake.world.scene.instances[instance].tile;
     atlas.instances[instance].first_placement = atlas.placements.size();
     for (const Int2 size : atlas.layouts[atlas.instances[instance].layout].sheet_sizes) {
-      const std::optional<Placement> hole = TakeHole(state, in_use, tile, size, PackingFor(bake.settings).cell_texels());
+      const std::optional<Placement> hole =
+          TakeHole(state, in_use, tile, size, PackingFor(bake.settings).cell_texels());
       if (!hole) {
         by_tile[tile].sizes.push_back(size);
         by_tile[tile].placements.push_back(atlas.placements.size());

@@ -27,8 +27,10 @@ struct Cluster {
 // Their light does not enter the boxes, but has to get out of them.
 void AddLampsInside(const Scene& world, Edits& edits) {
   std::ranges::copy_if(world.lamps, std::back_inserter(edits.lamps), [&](const Lamp& lamp) {
-    const DBox reach = DBox{lamp.position, lamp.position}.Grown(lamp.radius + (lamp.IsPanel() ? Length(lamp.half_size_m) : 0));
-    return lamp.kind != LampKind::kSun && std::ranges::any_of(edits.boxes, [&](const EditedBox& box) { return box.bounds.Overlaps(reach); });
+    const DBox reach = DBox{lamp.position, lamp.position}.Grown(
+        lamp.radius + (lamp.IsPanel() ? Length(lamp.half_size_m) : 0));
+    return lamp.kind != LampKind::kSun &&
+           std::ranges::any_of(edits.boxes, [&](const EditedBox& box) { return box.bounds.Overlaps(reach); });
   });
 }
 
@@ -140,8 +142,10 @@ class DriftFinder {
         continue;
       }
       const DVec3 middle = kCubes.Origin(cube);
-      for (const uint32_t instance : bake_.regions.Overlapping(DBox{middle, middle}.Grown(kCubes.TileSize() / 2))) {
-        state_.drift[instance].assign(SheetsOf(state_.atlas, instance).size(), Grid<float>(Int2{1, 1}, kInfinity));
+      for (const uint32_t instance :
+           bake_.regions.Overlapping(DBox{middle, middle}.Grown(kCubes.TileSize() / 2))) {
+        state_.drift[instance].assign(SheetsOf(state_.atlas, instance).size(),
+                                      Grid<float>(Int2{1, 1}, kInfinity));
       }
     }
   }

@@ -68,7 +68,8 @@ DBox Regions::BoundsOf(std::span<const uint32_t> instances) const {
   for (const uint32_t number : instances) {
     const Instance& instance = world_.scene.instances[number];
     const DVec3 middle = GetGrid().Origin(world_.scene.tiles[instance.tile]);
-    const DBox reach = instance.traits.IsLightmapped() ? bounds_[number] : DBox{middle, middle}.Grown(GetGrid().TileSize());
+    const DBox reach =
+        instance.traits.IsLightmapped() ? bounds_[number] : DBox{middle, middle}.Grown(GetGrid().TileSize());
     bounds.Add(DBox{Max(bounds_[number].low, reach.low), Min(bounds_[number].high, reach.high)});
   }
   return bounds;
@@ -170,7 +171,8 @@ std::shared_ptr<const Region> Regions::Around(std::span<const DBox> places) cons
   Scene scene = SceneOf(exact, places[0]);
   scene.sky = world_.scene.sky;
   std::erase_if(scene.lamps, [&](const Lamp& lamp) {
-    return lamp.kind != LampKind::kSun && zone.DistanceTo({lamp.position, lamp.position}) > Margin() + lamp.range_m;
+    return lamp.kind != LampKind::kSun &&
+           zone.DistanceTo({lamp.position, lamp.position}) > Margin() + lamp.range_m;
   });
   if (far != nullptr) far->AddTo(scene, zone);
   return Share(scene, std::move(exact));

@@ -1,15 +1,11 @@
 #pragma once
 
 #include "common/atlas/finish_window.h"
+#include "coordinator/density/density_stage.h"
 #include "coordinator/plan/world_atlas.h"
 #include "coordinator/rebake/fingerprint.h"
 
 namespace bakefarm {
-
-// What the first bake of a world chose. Later ones keep it.
-struct Density {
-  double texel_size_m = 0;
-};
 
 struct TileFile {
   std::string kind, extension;
@@ -99,8 +95,8 @@ struct BakeState {
 
   static auto Fields(auto& self) {
     return std::tie(self.print, self.tiles, self.density, self.refined, self.refined_of_instance, self.atlas,
-                    self.holes, self.notes, self.pages, self.tile_outputs, self.drift, self.far_drift, self.samples_per_texel,
-                    self.intensity, self.preview);
+                    self.holes, self.notes, self.pages, self.tile_outputs, self.drift, self.far_drift,
+                    self.samples_per_texel, self.intensity, self.preview);
   }
 };
 

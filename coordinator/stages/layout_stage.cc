@@ -6,9 +6,9 @@
 
 #include "common/errors.h"
 #include "coordinator/plan/packing_rules.h"
-#include "coordinator/plan/pieces.h"
 #include "coordinator/plan/variants.h"
 #include "coordinator/stages/result_checks.h"
+#include "coordinator/stages/unwrap_tasks.h"
 
 namespace bakefarm {
 namespace {
@@ -45,7 +45,7 @@ struct Work {
   Variant variant;
   uint32_t mesh = 0;
   StoredLayout layout;
-  std::vector<std::vector<uint32_t>> pieces;
+  std::optional<Unwrapping> unwrapping;
   std::vector<Ticket> tickets;  // Of the current step.
 
   bool HasSheets() const { return !layout.sheet_sizes.empty(); }
@@ -97,15 +97,7 @@ class LayoutPlanner {
   void JudgeAuthoredUvs(Work& work) {
     const Settings& settings = bake_.settings;
     if (settings.lightmap_uvs() == v1::UVS_UNWRAP || !bake_.world.meshes[work.mesh].has_authored_uvs) return;
-    TaskRequest request;
-    pb::AuthoredUvTask& task = *request.task.mutable_authored_uv();
-    task.set_mesh(request.Attach(Encode(MeshOf(work))));
-    task.set_page_size_texels(settings.page_size());
-    task.set_keep_unsound(settings.lightmap_uvs() == v1::UVS_KEEP);
-    request.Expect<AuthoredLayout>([count = TriangleCount(work)](const AuthoredLayout& authored) {
-      return !authored.fault.empty() || IsSound(authored.layout, count);
-    });
-    work.tickets.push_back(job_.Submit(std::move(request)));
+    work.tickets.push_back(StartJudgingUvs(job_, settings, MeshOf(work)));
   }
 
   void Unwrap(Work& work) {
@@ -114,34 +106,13 @@ class LayoutPlanner {
       meshes_by_fault_[authored.fault].insert(work.mesh);
       if (authored.fault.empty()) SetSheets(work.layout, authored.layout);
     }
-    if (work.HasSheets()) return;
-    const Mesh mesh = MeshOf(work);
-    work.pieces = SplitForUnwrapping(mesh);
-    for (const std::vector<uint32_t>& piece : work.pieces) {
-      TaskRequest request;
-      pb::UnwrapTask& task = *request.task.mutable_unwrap();
-      task.set_mesh(request.Attach(Encode(Submesh(mesh, piece))));
-      task.set_max_chart_texels(LargestChartFor(bake_.settings));
-      request.Expect<Charts>([count = piece.size()](const Charts& charts) {
-        return AreSound(charts.triangles, count, charts.sizes.size());
-      });
-      work.tickets.push_back(job_.Submit(std::move(request)));
-    }
+    if (!work.HasSheets()) work.unwrapping.emplace(job_, MeshOf(work), LargestChartFor(bake_.settings));
   }
 
   void JoinPieces(Work& work) {
-    if (work.HasSheets()) return;
-    Charts all{.triangles = std::vector<ChartTriangle>(TriangleCount(work))};
-    std::vector<Ticket> tickets = std::exchange(work.tickets, {});
-    const std::vector<std::vector<uint32_t>> pieces = std::exchange(work.pieces, {});
-    for (size_t p = 0; p < tickets.size(); ++p) {
-      auto piece = job_.Await<Charts>(tickets[p]);
-      for (size_t t = 0; t < piece.triangles.size(); ++t) {
-        if (piece.triangles[t].chart != kNone) piece.triangles[t].chart += all.sizes.size();
-        all.triangles[pieces[p][t]] = piece.triangles[t];
-      }
-      all.sizes.insert(all.sizes.end(), piece.sizes.begin(), piece.sizes.end());
-    }
+    if (!work.unwrapping) return;
+    const Charts all = std::move(*work.unwrapping).Await(job_);
+    work.unwrapping.reset();
     work.layout.charts = Stored(all);
     work.layout.buried.assign(all.sizes.size(), 1);  // Until some instance shows it.
   }
@@ -301,9 +272,10 @@ WorldAtlas LayOut(const BakeContext& bake, double texel_size_m, std::vector<std:
       throw InputError("--max-texels {} is too few: the scene's charts need about {} at any density",
                        settings.max_texels(), texels);
     }
-    // Gutters do not shrink with the charts, so each try overshoots a little more.
-    texel_size_m *= std::sqrt(static_cast<double>(texels) / static_cast<double>(settings.max_texels())) *
-                    (1 + 0.02 * tries * tries);
+    // Gutters do not shrink with the charts, so the count falls more slowly than the square of the size, and
+    // each try overshoots a little more.
+    texel_size_m *= std::pow(static_cast<double>(texels) / static_cast<double>(settings.max_texels()), 0.58) *
+                    (1 + 0.001 * std::pow(tries, 3.5));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <future>
 
+#include "common/system/process.h"
 #include "coordinator/bake.h"
 #include "coordinator/schedule/memory_queue.h"
 #include "tests/farm/fake_work.h"

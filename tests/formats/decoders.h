@@ -22,7 +22,8 @@ struct Ktx2File {
   explicit Ktx2File(std::string_view bytes)
       : vulkan_format(WordAt<uint32_t>(bytes, 12)), size(WordAt<Int3>(bytes, 20)) {
     for (size_t level = 0; level < WordAt<uint32_t>(bytes, 40); ++level) {
-      levels.emplace_back(bytes.substr(WordAt<uint64_t>(bytes, 80 + 24 * level), WordAt<uint64_t>(bytes, 88 + 24 * level)));
+      levels.emplace_back(
+          bytes.substr(WordAt<uint64_t>(bytes, 80 + 24 * level), WordAt<uint64_t>(bytes, 88 + 24 * level)));
     }
   }
 

@@ -170,7 +170,8 @@ TEST_F(Rebake, WhatCastsNoShadowAndCoarserLevelsFollowAnEditToo) {
   BakeInto("out", under_lamp(1), day);
   const Baked rebaked = BakeInto("out", under_lamp(100), day);
   EXPECT_GT(ShareReused(rebaked), 0.9);
-  for (const double y : {0, 1, 2}) EXPECT_NEAR(rebaked.LightAt({0, y, 0}, kUp).x, 1 + 100 / (kPi * Square(6 - y)), 0.03) << y;
+  for (const double y : {0, 1, 2})
+    EXPECT_NEAR(rebaked.LightAt({0, y, 0}, kUp).x, 1 + 100 / (kPi * Square(6 - y)), 0.03) << y;
 }
 
 TEST_F(Rebake, AShadeRoundALampDarkensTheStreet) {

@@ -91,7 +91,10 @@ class SeamFinder {
     const auto length_on = [&](int side) {
       return Length(mapping_.PageUv(SiteOn(match, side, 1)) - mapping_.PageUv(SiteOn(match, side, 0)));
     };
-    const float length = std::min(length_on(0), length_on(1));
+    const auto scale_on = [&](int side) { return world_.MeshScaleOf(edges_[match.segments[side]].triangle); };
+    // Where densities meet, each of the finer texels needs points of its own.
+    const float length = scale_on(0) == scale_on(1) ? std::min(length_on(0), length_on(1))
+                                                    : std::max(length_on(0), length_on(1));
     // An odd number puts one in the middle.
     const int count = 2 * FloorToInt(length * kPointsPerTexel / 2) + 1;
     for (int i = 0; i < count; ++i) {

@@ -65,7 +65,8 @@ class InfluenceTracer {
     for (const EditedBox& edited : pass.edits.boxes) AddBox(edited.bounds);
     for (const DBox& bounds : pass.edits.elsewhere) AddBox(bounds);
     for (const std::vector<Lamp>* lamps : {&lights.key_lamps, &lights.wide_suns, &lights.tree_lamps}) {
-      std::ranges::copy_if(*lamps, std::back_inserter(masked_), [](const Lamp& lamp) { return lamp.mask_channel != kNone; });
+      std::ranges::copy_if(*lamps, std::back_inserter(masked_),
+                           [](const Lamp& lamp) { return lamp.mask_channel != kNone; });
     }
   }
 
@@ -94,7 +95,8 @@ class InfluenceTracer {
   // Clear of the faces on its sides, and never flat.
   void AddBox(const DBox& bounds) {
     const Box box{rays_.GetFrame().FromWorld(bounds.low), rays_.GetFrame().FromWorld(bounds.high)};
-    boxes_.push_back(box.Grown(1e-3F * MaxComponent(box.Size()) + 2 * RoundingError({box.low, box.high, box.low})));
+    boxes_.push_back(
+        box.Grown(1e-3F * MaxComponent(box.Size()) + 2 * RoundingError({box.low, box.high, box.low})));
   }
 
   static ShadingPoint PointOnBox(const Box& box, const SobolPoint& random, uint32_t vertex) {
@@ -108,12 +110,14 @@ class InfluenceTracer {
     float entering = 0;
     const auto pass_through = [&](Vec3 from, Rgb light, bool of_sun) {
       entering += Brightness(light);
-      if (!IsBlack(light)) Launch({ExitOf(box, entry.position, -from), -from, Brightness(light) * area, of_sun}, random);
+      if (!IsBlack(light))
+        Launch({ExitOf(box, entry.position, -from), -from, Brightness(light) * area, of_sun}, random);
     };
     // Vertex 0 counts each light's direct share, and vertex 1 the share that bounces.
     const uint32_t vertex = random.Independent(Dimension(kSourceVertex, Draw::kVeil)) < 0.5F ? 0 : 1;
     const auto take = [&](const Arrival& arrival) {
-      pass_through(arrival.direction, ShadowedLight(rays_, entry, arrival), arrival.distant && arrival.pdf_per_sr == 0);
+      pass_through(arrival.direction, ShadowedLight(rays_, entry, arrival),
+                   arrival.distant && arrival.pdf_per_sr == 0);
     };
     take(SampleKeyLamp(rays_.GetFrame(), lights_, entry, random, vertex));
     SampleLights(rays_.GetFrame(), lights_, entry, random, vertex, take);
@@ -122,9 +126,13 @@ class InfluenceTracer {
     pass_through(bounce.direction, found.direct + found.indirect, false);
     if (!masked_.empty()) {
       const float u = random.Independent(Dimension(kSourceVertex, Draw::kKeyLamp));
-      const Arrival arrival = ArrivalFromLamp(rays_.GetFrame(), masked_[FloorToInt(u * static_cast<float>(masked_.size()))], entry.position);
+      const Arrival arrival = ArrivalFromLamp(
+          rays_.GetFrame(), masked_[FloorToInt(u * static_cast<float>(masked_.size()))], entry.position);
       if (!IsBlack(ShadowedLight(rays_, entry, arrival))) {
-        Launch({.origin = ExitOf(box, entry.position, -arrival.direction), .direction = -arrival.direction, .of_mask = true}, random);
+        Launch({.origin = ExitOf(box, entry.position, -arrival.direction),
+                .direction = -arrival.direction,
+                .of_mask = true},
+               random);
       }
     }
 
@@ -146,9 +154,11 @@ class InfluenceTracer {
         (random.Pair(Dimension(kSourceVertex, Draw::kJitter)) * 2 - Vec2{1, 1}) * lamp.half_size_m;
     const Vec3 origin = rays_.GetFrame().FromWorld(lamp.position) + direction * lamp.radius +
                         lamp.Axes().ToWorld({on_panel.x, on_panel.y, 0});
-    Launch({.origin = origin, .direction = direction,
+    Launch({.origin = origin,
+            .direction = direction,
             .light_m2 = Brightness(lamp.intensity) * lamp.shares.Most() * 2 * (1 - least_cosine) * share,
-            .of_mask = lamp.mask_channel != kNone}, random);
+            .of_mask = lamp.mask_channel != kNone},
+           random);
   }
 
   // What stops it inside an edited box may not have been there before, so it also goes on from that box.
@@ -160,7 +170,8 @@ class InfluenceTracer {
       if (photon.light_m2 > 0) Follow(ray, hit, photon.light_m2, random);
       if (!hit) return;
       const Vec3 stop = ray.origin + ray.direction * hit.distance;
-      const auto box = std::ranges::find_if(boxes_, [&](const Box& edited) { return edited.Overlaps({stop, stop}); });
+      const auto box =
+          std::ranges::find_if(boxes_, [&](const Box& edited) { return edited.Overlaps({stop, stop}); });
       if (box == boxes_.end()) return;
       photon.origin = ExitOf(*box, stop, photon.direction);
     }
@@ -175,8 +186,7 @@ class InfluenceTracer {
       if (IsDeadSide(world_, hit)) {
         if (const Hit twin = FrontTwin(rays_, ray, hit)) hit = twin;
       }
-      if (!hit.back || mapping_.triangles[hit.site.triangle].page == kNone)
-        Deposit(ray, hit, light_m2);
+      if (!hit.back || mapping_.triangles[hit.site.triangle].page == kNone) Deposit(ray, hit, light_m2);
       const Scattering scattering = Scatter(world_, world_.MaterialOf(hit.site.triangle), hit.site);
       float u = random.Independent(Dimension(vertex, Draw::kRoulette)) - MaxComponent(scattering.passed);
       if (u < 0) {
@@ -202,7 +212,9 @@ class InfluenceTracer {
     }
   }
 
-  bool IsFar(const Hit& hit) const { return pass_.has_far_field && hit.site.triangle >= world_.instances.back().begin; }
+  bool IsFar(const Hit& hit) const {
+    return pass_.has_far_field && hit.site.triangle >= world_.instances.back().begin;
+  }
 
   uint32_t InstanceOf(uint32_t triangle) const {
     return std::ranges::upper_bound(world_.instances, triangle, {}, &WorldInstance::end) -

@@ -8,6 +8,7 @@
 #include "common/space/region_limits.h"
 #include "common/texture/small_formats.h"
 #include "proto/tasks.pb.h"
+#include "worker/density/measure_cells.h"
 #include "worker/finish/finish.h"
 #include "worker/finish/layer_files.h"
 #include "worker/finish/seams.h"
@@ -45,6 +46,8 @@ class TaskRunner::Execution {
         return run(task.authored_uv());
       case pb::Task::kUnwrap:
         return run(task.unwrap());
+      case pb::Task::kDensity:
+        return run(task.density());
       case pb::Task::kVoxelize:
         return run(task.voxelize());
       case pb::Task::kCoarsen:
@@ -125,6 +128,15 @@ class TaskRunner::Execution {
     });
   }
 
+  // For paths that are traced before there is an atlas.
+  std::shared_ptr<const Mapping> NoMappingOf(const auto& task) const {
+    return runner_.mappings_.Get(task.scene().scene(), [&] {
+      const std::shared_ptr<const TracedScene> scene = SceneOf(task.scene());
+      const Atlas none{.instances = std::vector<InstanceLayout>(scene->GetWorld().instances.size())};
+      return std::make_shared<Mapping>(scene->GetWorld(), none);
+    });
+  }
+
   static PackingRules RulesOf(const auto& task) {
     return {std::max(task.rules().cell_texels(), 1), task.rules().margin_texels()};
   }
@@ -151,6 +163,12 @@ class TaskRunner::Execution {
 
   Charts Run(const pb::UnwrapTask& task) const {
     return Unwrap(Load<Mesh>(task.mesh()), task.max_chart_texels());
+  }
+
+  std::vector<CellLight> Run(const pb::DensityTask& task) {
+    const std::shared_ptr<const TracedScene> scene = SceneOf(task.scene());
+    return MeasureCells(*scene, *NoMappingOf(task), task.instances(), *Shared(runner_.charts_, task.charts()),
+                        Load<std::vector<DensityCell>>(task.cells()), rays_);
   }
 
   Octree Run(const pb::VoxelizeTask& task) const {

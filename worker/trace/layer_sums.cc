@@ -100,18 +100,21 @@ std::vector<Grid<LayerSamples>> LayerSums::Packed(const BlockSums& sums) const {
   return layers;
 }
 
-void PlanLayerSamples(const LayerPlan& plan, const Grid<TexelFlags>& flags, const BlockLight& earlier,
-                      const SampleGoal& goal, SampleCounts& counts, float& wanted) {
+void PlanLayerSamples(const World& world, const LayerPlan& plan, const Survey& survey,
+                      const BlockLight& earlier, const SampleGoal& goal, SampleCounts& counts,
+                      float& wanted) {
   constexpr float kMostForOcclusion = 16;
   constexpr float kDarkTransfer = 0.003F;
   constexpr float kSpreadOfHigherBands = 0.2F;  // They are noisy even in the open, where the first is not.
   if (!plan.Occlusion() && !plan.Sky()) return;
-  const Survey unlit{.flags = flags, .key_light = Grid<PackedRgb>(flags.rect)};
+  const Survey unlit{
+      .flags = survey.flags, .sites = survey.sites, .key_light = Grid<PackedRgb>(survey.flags.rect)};
   const BlockSums counted = Unpacked(earlier.sums);
   const auto raise_for = [&](uint32_t layer, float least_spread, float most_samples, float darkness) {
     float own_wanted = 0;
-    const SampleCounts own = PlanSamples(unlit, AsLight(earlier.layers.at(layer), counted, least_spread),
-                                         {goal.samples_at_unit_spread, most_samples, darkness}, own_wanted);
+    const SampleCounts own =
+        PlanSamples(world, unlit, AsLight(earlier.layers.at(layer), counted, least_spread),
+                    {goal.samples_at_unit_spread, most_samples, darkness}, own_wanted);
     std::ranges::transform(counts.cells, own.cells, counts.cells.begin(), std::ranges::max);
     return own_wanted;
   };

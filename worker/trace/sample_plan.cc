@@ -14,11 +14,13 @@ constexpr uint32_t kMostInOnePass = 512;  // Keeps tasks short, so that a crash 
 // A patch takes one count throughout, so that its samples are stratified as a whole.
 constexpr int kPatchSide = 16;
 constexpr int kSmoothingSide = 7;  // Roughly the texels that the denoiser averages, along each axis.
+constexpr float kLeastWeighedScale = 0.125F;
 
 // Sums over a patch's texels.
 struct Pool {
   float texels = 0, taken = 0, mean = 0, mean_square = 0, aimed = 0, support = 0;
   float sensitivity = 0;  // Turns an error into a relative one.
+  float texel_scale = 1;  // Its mesh's. A patch is all of one chart.
 };
 
 // For each texel, in all.
@@ -30,6 +32,8 @@ float WantedSamples(const Pool& pool, const SampleGoal& goal) {
   float wanted = goal.samples_at_unit_spread * std::cbrt(Square(spread));
   // A small chart gives the denoiser fewer texels to average.
   wanted *= std::pow(Square(kSmoothingSide) * pool.texels / pool.support, 0.2F);
+  // The error of a larger texel lies on more surface.
+  wanted *= std::pow(std::max(pool.texel_scale, kLeastWeighedScale), -4.0F / 3);
   // Sampling a light costs a second ray, so the same gain for each ray comes sooner.
   return wanted * (1 - 0.55F * pool.aimed / pool.mean);
 }
@@ -50,7 +54,8 @@ SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool s
   return counts;
 }
 
-SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal, float& wanted) {
+SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSums& sums,
+                         const SampleGoal& goal, float& wanted) {
   const Patches patches(survey.flags, kPatchSide, 1);
   const Grid<float> support = LinkedSupport(survey.flags, kSmoothingSide);
   std::vector<Pool> pools(patches.count);
@@ -63,6 +68,7 @@ SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const Samp
     const TexelSums& texel = sums.cells[i];
     Pool& pool = pools[patch];
     ++pool.texels;
+    pool.texel_scale = world.MeshScaleOf(survey.sites.cells[i].triangle);
     pool.taken += texel.count;
     pool.mean += Brightness(texel.Mean());
     pool.mean_square += texel.MeanSquare();

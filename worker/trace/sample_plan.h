@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "common/atlas/texels.h"
+#include "worker/geometry/world.h"
 
 namespace bakefarm {
 
@@ -18,6 +19,7 @@ SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool s
 // The samples that each texel still needs, judged by the error measured over its patch. A texel stops
 // when one more sample would take less than a fixed amount off its relative error. Adds to `wanted` how many
 // that is in all, before the goal's most is applied.
-SampleCounts PlanSamples(const Survey& survey, const BlockSums& sums, const SampleGoal& goal, float& wanted);
+SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSums& sums,
+                         const SampleGoal& goal, float& wanted);
 
 }  // namespace bakefarm

@@ -143,13 +143,24 @@ class Surveyor {
       const Hit wall = WallBetween(rays_, mapping_, at, to);
       if (!wall) return walls == 0 ? Anchor{} : at;
       const Ray ray = SkimmingRay(at, to);
-      if (!IsBehindWall(rays_, ray, wall)) break;
+      if (!IsBehindWall(rays_, ray, wall) &&
+          !(walls == 0 && IsOnSliver(texel, other, wall.distance / ray.end)))
+        break;
       const float fraction = (wall.distance + kStepPastWallTexels * TexelSizeM(at)) / ray.end;
       if (fraction >= 1) return to;
       const Vec2 uv = Lerp(at.uv, to.uv, fraction);
       at = AnchorNear(Length(uv - CenterOf(texel)) < Length(uv - CenterOf(other)) ? texel : other, uv);
     }
     return {};
+  }
+
+  // Whether a wall cuts only a sliver off the chart's edge, like the foot of a wall that reaches below the
+  // floor. Automatic density's coarse texels would spread that sliver's light far into the room.
+  bool IsOnSliver(Int2 texel, Int2 inner, float fraction_to_wall) const {
+    constexpr float kWidestSliver = 0.25F;
+    const Int2 step = inner - texel;
+    return rays_.GetFrame().GetWorld().MeshScaleOf(anchors_[texel].site.triangle) != 1 &&
+           Dot(step, step) == 1 && !SameChart(texel, texel - step) && fraction_to_wall < kWidestSliver;
   }
 
   TexelFlags Classify(Int2 texel) {

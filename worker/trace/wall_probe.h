@@ -19,8 +19,10 @@ inline Anchor AnchorAt(const Frame& frame, const Mapping& mapping, const Site& s
   if (site.triangle == kNone) return {};
   const Corners<Vec3> corners = frame.Positions(site.triangle);
   const Vec3 normal = frame.GetWorld().face_normals[site.triangle];
-  const float height = std::max(2 * RoundingError(corners),
-                                kHeightTexels * mapping.TexelSizeM(frame.GetWorld(), site.triangle));
+  // Coarse texels must not lift it over low things.
+  const float texel_size_m = mapping.TexelSizeM(frame.GetWorld(), site.triangle) *
+                             std::min(1.0F, frame.GetWorld().MeshScaleOf(site.triangle));
+  const float height = std::max(2 * RoundingError(corners), kHeightTexels * texel_size_m);
   return {site, mapping.charts[site.triangle], mapping.PageUv(site),
           Interpolate(corners, site.weights) + normal * height, normal};
 }

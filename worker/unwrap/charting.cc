@@ -20,7 +20,10 @@ constexpr float kDetailWidthTexels = 1;
 constexpr float kCosPlanar = 0.999F;
 
 // Marks the faces of smooth patches that are narrower than a texel, such as bevels and trim.
-std::vector<bool> FindDetail(const std::vector<Face>& faces, const Groups<Neighbour>& neighbours) {
+// A face with coarse texels is judged at a scale of 1, as its light may be flat and yet unlike its
+// neighbour's.
+std::vector<bool> FindDetail(const Mesh& mesh, const std::vector<Face>& faces,
+                             const Groups<Neighbour>& neighbours) {
   DisjointSets patches(faces.size());
   for (uint32_t f = 0; f < faces.size(); ++f) {
     for (const Neighbour& n : neighbours[f]) {
@@ -36,7 +39,8 @@ std::vector<bool> FindDetail(const std::vector<Face>& faces, const Groups<Neighb
   std::vector<bool> detail(faces.size());
   for (uint32_t f = 0; f < faces.size(); ++f) {
     const uint32_t patch = patches.Find(f);
-    detail[f] = areas[patch] < kDetailWidthTexels * Length(bounds[patch].Size());
+    detail[f] = areas[patch] * std::max(1.0F, mesh.TexelScaleOf(f).mean) <
+                kDetailWidthTexels * Length(bounds[patch].Size());
   }
   return detail;
 }
@@ -44,11 +48,17 @@ std::vector<bool> FindDetail(const std::vector<Face>& faces, const Groups<Neighb
 class Charter {
  public:
   Charter(const Mesh& mesh, int max_side)
-      : faces_(FacesOf(mesh)),
+      : mesh_(mesh),
+        faces_(FacesOf(mesh)),
         neighbours_(FindNeighbours(mesh, faces_)),
-        detail_(FindDetail(faces_, neighbours_)),
+        detail_(FindDetail(mesh, faces_, neighbours_)),
         max_side_(max_side) {
     charts_.triangles.resize(faces_.size());
+    // Neighbours are known by now, and each chart keeps to one scale.
+    for (size_t f = 0; f < mesh.texel_scales.size(); ++f) {
+      for (Vec3& p : faces_[f].positions) p = p * mesh.texel_scales[f].mean;
+      faces_[f].area *= Square(mesh.texel_scales[f].mean);
+    }
   }
 
   Charts Run() && {
@@ -79,7 +89,7 @@ class Charter {
       }
       ReleaseOverlaps(axis);
     }
-    const FlatChart flat = Flatten(faces_, members_, axis, max_side_);
+    const FlatChart flat = Flatten(faces_, members_, axis, mesh_.TexelScaleOf(seed).stretch, max_side_);
     for (size_t i = 0; i < members_.size(); ++i) charts_.triangles[members_[i]].uv = flat.uvs[i];
     charts_.sizes.push_back(flat.size);
   }
@@ -105,6 +115,7 @@ class Charter {
   }
 
   bool MayJoin(uint32_t from, const Neighbour& to, Vec3 axis) const {
+    if (mesh_.TexelScaleOf(from) != mesh_.TexelScaleOf(to.face)) return false;
     const float tilt = Dot(faces_[to.face].normal, axis);
     if (detail_[to.face]) return tilt > (to.smooth || detail_[from] ? kCosTiltOfDetail : kCosTilt);
     return (to.smooth && tilt > kCosTilt) || (detail_[from] && tilt > kCosPlanar);
@@ -168,6 +179,7 @@ class Charter {
     }
   }
 
+  const Mesh& mesh_;
   std::vector<Face> faces_;
   Groups<Neighbour> neighbours_;
   std::vector<bool> detail_;

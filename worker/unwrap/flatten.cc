@@ -64,7 +64,7 @@ int TexelsFor(float length, int max_side) {
 
 }  // namespace
 
-FlatChart Flatten(const std::vector<Face>& faces, std::span<const uint32_t> members, Vec3 axis,
+FlatChart Flatten(const std::vector<Face>& faces, std::span<const uint32_t> members, Vec3 axis, float stretch,
                   int max_side) {
   const Basis basis = Basis::About(axis);
   const Vec3 origin = faces[members[0]].positions[0];
@@ -82,7 +82,8 @@ FlatChart Flatten(const std::vector<Face>& faces, std::span<const uint32_t> memb
   }
 
   const TurnedRect rect = SmallestRect(points);
-  const Vec2 lengths = rect.Size() * static_cast<float>(std::sqrt(area / projected_area));
+  const Vec2 lengths = rect.Size() * static_cast<float>(std::sqrt(area / projected_area)) *
+                       Vec2{1 / std::sqrt(stretch), std::sqrt(stretch)};
   FlatChart chart{.size = {TexelsFor(lengths.x, max_side), TexelsFor(lengths.y, max_side)}};
   constexpr Vec2 kMargin{0.5F + kChartInset, 0.5F + kChartInset};
   const Vec2 scale = (chart.size.As<float>() - kMargin * 2) / Max(rect.Size(), {1e-20F, 1e-20F});

@@ -1,0 +1,181 @@
+#include "coordinator/density/density_stage.h"
+
+#include "coordinator/density/grade_mesh.h"
+#include "coordinator/density/measuring.h"
+#include "coordinator/plan/density.h"
+#include "coordinator/plan/packing_rules.h"
+
+namespace bakefarm {
+namespace {
+
+constexpr int kMostRounds = 3;
+// Cells are measured again once this share of the texels is planned far finer than they were measured.
+constexpr double kGuessedShare = 0.25;
+// However many texels are to spare, one of the finest must remove this much error.
+constexpr double kLeastGain = 0.01;
+constexpr double kDearestGain = 1e3;  // Of a uniform bake's texel.
+constexpr double kPricePrecision = 1.01;
+constexpr float kErrorOfBusyLight = 0.002F;  // At a uniform bake's texel.
+constexpr double kUniformFill = 0.7;
+// The plan cannot foresee the packing, so it aims high, and the layout stage then shrinks it to fit.
+constexpr double kOvershoot = 1.04;
+
+// The texels that a chart needs along each side, beyond those that are read.
+float PaddingFor(const Settings& settings) {
+  const pb::PackingRules rules = PackingFor(settings);
+  return static_cast<float>(settings.padding() + 2 * rules.margin_texels() + rules.cell_texels() / 2);
+}
+
+class DensityChooser {
+ public:
+  DensityChooser(Job& job, ImportedScene& world, const Regions& regions, const Settings& settings,
+                 std::span<const uint32_t> meshes)
+      : job_(job),
+        world_(world),
+        regions_(regions),
+        settings_(settings),
+        padding_(PaddingFor(settings)),
+        subjects_(FindSubjects(world, regions, settings, meshes)) {}
+
+  Density Run(const std::optional<Density>& frozen) && {
+    density_ = frozen ? *frozen : Unpriced();
+    PlantTrees(job_, world_, density_.unit_m, subjects_.automatic);
+    for (int round = 1;; ++round) {
+      MeasureWaitingCells(job_, regions_, subjects_.automatic);
+      if (!frozen && round == 1) density_.darkness = FindDarkness(subjects_.automatic);
+      TotalTrees();
+      if (!frozen) FitBudget([&](const PlanTotals& totals) { return TypicalTexelM(totals); });
+      if (round == kMostRounds || !RefineGuesses()) break;
+    }
+    if (DropKeptUvs() && !frozen) FitBudget([&](const PlanTotals&) { return density_.texel_size_m; });
+    for (const Subject& subject : subjects_.automatic) Grade(subject);
+    return density_;
+  }
+
+ private:
+  Density Unpriced() const {
+    const SceneMeasures measures = Measure(world_);
+    const double unit_m = ChooseTexelSize(measures, settings_);
+    return {.texel_size_m = unit_m,
+            .unit_m = unit_m,
+            .finest_m = std::min(FinestTexelM(measures), settings_.has_max_texels() ? unit_m / 4 : unit_m)};
+  }
+
+  TexelPlan PlanOf(const Subject& subject, const CellTree& tree, double price) const {
+    // Where light varies on the sampled instances says little of where it does on the others.
+    return {tree,
+            {.price = static_cast<float>(price / Square(density_.unit_m)),
+             .finest = static_cast<float>(density_.finest_m / density_.unit_m),
+             .padding = padding_,
+             .may_split = subject.unseen == 0}};
+  }
+
+  void TotalTrees() {
+    busy_m2_ = 0;
+    for (Subject& subject : subjects_.automatic) {
+      CellTree tree = subject.tree.Load();
+      tree.waiting.clear();
+      tree.Total(static_cast<float>(density_.darkness), subject.unseen);
+      for (const CellNode& node : tree.nodes) {
+        if (node.IsLeaf() && node.errors.along[0][kOctaveOfUnit] + node.errors.along[1][kOctaveOfUnit] >
+                                 kErrorOfBusyLight * node.area) {
+          busy_m2_ += node.area * subject.copies * Square(density_.unit_m);
+        }
+      }
+      subject.tree = Stored(tree);
+    }
+  }
+
+  double TypicalTexelM(const PlanTotals& totals) const {
+    return density_.unit_m * std::exp(std::min(0.0, totals.log_sizes / (totals.inner_texels + 1)));
+  }
+
+  // Finds the lowest price at which the texels fit, by bisection.
+  template <typename TexelSize>
+  void FitBudget(TexelSize texel_size_m) {
+    const double budget = TexelBudget(busy_m2_ + subjects_.uniform_m2, settings_);
+    const auto fits = [&](double price) {
+      PlanTotals totals;
+      for (const Subject& subject : subjects_.automatic) {
+        totals.Add(PlanOf(subject, subject.tree.Load(), price).Totals(), subject.copies);
+      }
+      density_.price = price;
+      density_.texel_size_m = texel_size_m(totals);
+      return totals.texels / kOvershoot +
+                 subjects_.uniform_m2 / Square(density_.texel_size_m) / kUniformFill <=
+             budget;
+    };
+    double low = kLeastGain * Square(density_.finest_m);
+    double high = kDearestGain * Square(density_.unit_m);
+    if (fits(low)) return;
+    while (high > low * kPricePrecision) {
+      const double middle = std::sqrt(low * high);
+      (fits(middle) ? high : low) = middle;
+    }
+    fits(high);
+  }
+
+  // Has the cells measured again whose texels are far finer than their strips could show, if they matter.
+  bool RefineGuesses() {
+    double texels = 0;
+    double guessed = 0;
+    std::vector<Subject> refined = subjects_.automatic;
+    for (Subject& subject : refined) {
+      CellTree tree = subject.tree.Load();
+      const TexelPlan plan = PlanOf(subject, tree, density_.price);
+      texels += plan.Totals().texels * subject.copies;
+      for (uint32_t i = 0, count = tree.nodes.size(); i < count; ++i) {
+        const CellNode& node = tree.nodes[i];
+        if (!node.IsLeaf() || node.open_area == 0 || 2 * plan.TexelOf(i) > node.cell.step) continue;
+        guessed += node.open_area / Square(plan.TexelOf(i)) * subject.copies;
+        tree.Refine(i, plan.TexelOf(i));
+      }
+      subject.waiting_cells = tree.waiting.size();
+      if (!tree.waiting.empty()) subject.tree = Stored(tree);
+    }
+    if (guessed <= kGuessedShare * texels) return false;
+    subjects_.automatic = std::move(refined);
+    return true;
+  }
+
+  bool DropKeptUvs() {
+    std::vector<Subject>& subjects = subjects_.automatic;
+    const std::vector<size_t> kept = FindKeptUvs(job_, world_, settings_, density_.texel_size_m, subjects);
+    for (const size_t index : kept) {
+      subjects_.uniform_m2 += subjects[index].model_area_m2 * subjects[index].copies;
+      subjects[index].mesh = kNone;
+    }
+    return std::erase_if(subjects, [](const Subject& subject) { return subject.mesh == kNone; }) > 0;
+  }
+
+  void Grade(const Subject& subject) {
+    // An instance may be twice the size of the model.
+    const float longest_texels =
+        static_cast<float>(LargestChartFor(settings_)) * (subject.copies > 1 ? 0.45F : 0.9F);
+    const CellTree tree = subject.tree.Load();
+    StoredMesh& stored = world_.meshes[subject.mesh];
+    Mesh mesh = stored.mesh.Load();
+    MeshSource source = stored.source.Load();
+    GradeMesh(subject.charts.Load(), tree, PlanOf(subject, tree, density_.price),
+              static_cast<float>(density_.texel_size_m / density_.unit_m), longest_texels, mesh, source);
+    stored = {mesh, source};
+  }
+
+  Job& job_;
+  ImportedScene& world_;
+  const Regions& regions_;
+  const Settings& settings_;
+  float padding_;
+  Subjects subjects_;
+  Density density_;
+  double busy_m2_ = 0;  // Where light is not flat.
+};
+
+}  // namespace
+
+Density ChooseDensity(Job& job, ImportedScene& world, const Regions& regions, const Settings& settings,
+                      std::span<const uint32_t> meshes, std::optional<Density> frozen) {
+  return DensityChooser(job, world, regions, settings, meshes).Run(frozen);
+}
+
+}  // namespace bakefarm
