@@ -156,9 +156,11 @@ class DensityChooser {
     StoredMesh& stored = world_.meshes[subject.mesh];
     Mesh mesh = stored.mesh.Load();
     MeshSource source = stored.source.Load();
-    GradeMesh(subject.charts.Load(), tree, PlanOf(subject, tree, density_.price),
-              static_cast<float>(density_.texel_size_m / density_.unit_m), longest_texels, mesh, source);
-    stored = {mesh, source};
+    if (GradeMesh(subject.charts.Load(), tree, PlanOf(subject, tree, density_.price),
+                  static_cast<float>(density_.texel_size_m / density_.unit_m), longest_texels, mesh,
+                  source)) {
+      stored = {mesh, source};
+    }
   }
 
   Job& job_;

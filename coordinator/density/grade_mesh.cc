@@ -11,6 +11,9 @@ constexpr float kTexelsWorthATriangle = 48;
 // A part sets a triangle's texels if it has this many of them there, or this share of the triangle.
 constexpr float kTexelsWorthKeeping = 4;
 constexpr float kShareWorthKeeping = 0.25F;
+// Measuring is noisy, so scales that a mesh has stay unless they are this far short, on this many texels.
+constexpr float kScaleShortfall = 2.5F;
+constexpr float kTexelsWorthRegrading = 200;
 
 class Grader {
  public:
@@ -50,14 +53,21 @@ class Grader {
     });
   }
 
-  void SetScales(float texel_at_scale_1) {
-    mesh_.texel_scales.clear();
-    for (const ChartTriangle& triangle : triangles_) {
-      mesh_.texel_scales.push_back(
-          triangle.chart == kNone
-              ? TexelScale{}
-              : TexelScale{texel_at_scale_1 / NeedOf(triangle).texel, plan_.StretchOf(triangle.chart)});
+  // Returns whether they are worth having in place of any earlier ones.
+  bool SetScales(float texel_at_scale_1) {
+    const std::vector<TexelScale> earlier =
+        std::exchange(mesh_.texel_scales, std::vector<TexelScale>(triangles_.size()));
+    float lacking_texels = 0;
+    for (size_t t = 0; t < triangles_.size(); ++t) {
+      const ChartTriangle& triangle = triangles_[t];
+      if (triangle.chart == kNone) continue;
+      const float texel = NeedOf(triangle).texel;
+      mesh_.texel_scales[t] = {texel_at_scale_1 / texel, plan_.StretchOf(triangle.chart)};
+      if (!earlier.empty() && mesh_.texel_scales[t].mean > kScaleShortfall * earlier[t].mean) {
+        lacking_texels += std::abs(SignedArea(triangle.uv)) / Square(texel);
+      }
     }
+    return earlier.empty() || lacking_texels > kTexelsWorthRegrading;
   }
 
  private:
@@ -120,12 +130,12 @@ class Grader {
 
 }  // namespace
 
-void GradeMesh(Charts charts, const CellTree& tree, const TexelPlan& plan, float texel_at_scale_1,
+bool GradeMesh(Charts charts, const CellTree& tree, const TexelPlan& plan, float texel_at_scale_1,
                float longest_texels, Mesh& mesh, MeshSource& source) {
   Grader grader(std::move(charts), tree, plan, mesh, source);
   grader.SplitStraddlers(longest_texels);
   grader.CloseCracks();
-  grader.SetScales(texel_at_scale_1);
+  return grader.SetScales(texel_at_scale_1);
 }
 
 }  // namespace bakefarm

@@ -7,7 +7,8 @@ namespace bakefarm {
 
 // Carries out a plan: halves the triangles that straddle its parts, without cracks, and sets each triangle's
 // texel scale. `texel_at_scale_1` is in the charts' units. No edge is left longer than `longest_texels`.
-void GradeMesh(Charts charts, const CellTree& tree, const TexelPlan& plan, float texel_at_scale_1,
+// Returns false if the mesh had scales already, and those will do.
+bool GradeMesh(Charts charts, const CellTree& tree, const TexelPlan& plan, float texel_at_scale_1,
                float longest_texels, Mesh& mesh, MeshSource& source);
 
 }  // namespace bakefarm

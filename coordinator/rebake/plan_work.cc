@@ -104,12 +104,37 @@ class RebakePlanner {
       Evict(instance);
       atlas.instances[instance].layout = layout;
     }
+    if (edited && !bake_.settings.has_texel_size()) DropCoarseLayouts();
     std::vector<uint32_t> strangers;
     std::ranges::copy_if(unplaced_, std::back_inserter(strangers),
                          [&](uint32_t instance) { return atlas.instances[instance].layout == kNone; });
     if (strangers.empty()) return;
     PrepareMeshes(bake_, CopyMeshesOf(strangers), state_.density);
     AddLayouts(bake_, strangers, atlas);
+  }
+
+  // An edit may bring a shadow to where light was flat, and automatic density left too few texels for it.
+  void DropCoarseLayouts() {
+    ImportedScene& world = bake_.world;
+    std::vector<uint32_t> graded = InstancesOf(FindRenewals(state_, wholly_));
+    std::erase_if(graded, [&](uint32_t instance) {
+      return state_.atlas.instances[instance].layout == kNone ||
+             world.meshes[world.scene.instances[instance].mesh].mesh.Load().texel_scales.empty();
+    });
+    std::vector<uint32_t> originals;
+    originals.reserve(graded.size());
+    for (const uint32_t instance : graded) originals.push_back(world.scene.instances[instance].mesh);
+    ChooseDensity(bake_.job, world, bake_.regions, bake_.settings, CopyMeshesOf(graded), state_.density);
+    for (size_t i = 0; i < graded.size(); ++i) {
+      uint32_t& mesh = world.scene.instances[graded[i]].mesh;
+      if (world.meshes[mesh].mesh.Id() == world.meshes[originals[i]].mesh.Id()) {
+        mesh = originals[i];
+      } else {
+        Evict(graded[i]);
+        state_.atlas.instances[graded[i]].layout = kNone;
+      }
+    }
+    bake_.regions.MeshesChanged();
   }
 
   void Evict(uint32_t instance) {
@@ -153,8 +178,11 @@ WorkPlan PlanWork(const BakeContext& bake, double texel_size_m, std::optional<Ba
   state.tile_outputs.resize(state.tiles.size());
   state.drift.resize(imported_instances.size());
   std::optional<Comparison> comparison;
-  if (earlier && earlier->print.layout_settings == bake.print.layout_settings)
+  // Automatic density follows the sky and the suns.
+  if (earlier && earlier->print.layout_settings == bake.print.layout_settings &&
+      (bake.settings.has_texel_size() || earlier->print.sample_settings == bake.print.sample_settings)) {
     comparison = Compare(earlier->print, bake.print);
+  }
   const bool is_edit = comparison && IsAnEdit(*earlier, *comparison);
   WorkPlan plan = is_edit ? RebakePlanner(bake, *comparison, state).Run(std::move(*earlier))
                           : PlanAfresh(bake, texel_size_m, state);

@@ -1,9 +1,9 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <map>
 
 #include "common/atlas/density_cells.h"
-#include "tests/support/baked.h"
+#include "tests/world/worlds.h"
 
 namespace bakefarm {
 namespace {
@@ -145,6 +145,19 @@ TEST(Density, InstancesThatAreNotSampledKeepTheirShadows) {
   const Baked baked = Baked::From(scene, fmt::format("{}max_texels = 40_000", kQuick));
   EXPECT_NEAR(baked.LightAt({6, 0, 8.1}, kUp).x, 0, 0.02);
   EXPECT_NEAR(baked.LightAt({6.7, 0, 8.1}, kUp).x, 1, 0.02);
+}
+
+using DensityRebake = WorldTest;
+
+TEST_F(DensityRebake, ANewShadowOnFlatLightGetsTexels) {
+  const std::string toml = fmt::format("{}max_texels = 40_000", kQuick);
+  SceneBuilder scene = TowerOnAPlain(100);
+  EXPECT_GT(TexelSideAt(BakeInto("out", scene, toml), {66, 0, 60.1}), 5);
+  scene.Add("other tower", Cuboid({58, 0, 58}, {62, 10, 62}), Matte({}));
+  const Baked baked = BakeInto("out", scene, toml);
+  EXPECT_THAT(baked.report.notes(), testing::Contains(testing::HasSubstr("Reused")));
+  EXPECT_NEAR(baked.LightAt({66, 0, 61.7}, kUp).x, 0, 0.02);
+  EXPECT_NEAR(baked.LightAt({66, 0, 62.3}, kUp).x, 1, 0.02);
 }
 
 }  // namespace
