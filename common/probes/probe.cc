@@ -17,14 +17,14 @@ void AddBeam(Sh<Rgb>& sh, const Beam& beam) { AddToSh(sh, beam.direction, beam.c
 Sh<Rgb> WithoutRinging(Sh<Rgb> radiance) {
   constexpr uint32_t kNormals = 256;
   constexpr float kDipBetweenNormals = 0.012F;  // Of the range.
-  static const std::array<Sh<float>, kNormals> kLobes = [] {
+  static const std::array<Sh<float>, kNormals> all_lobes = [] {
     std::array<Sh<float>, kNormals> lobes{};
     for (uint32_t i = 0; i < kNormals; ++i) lobes[i] = CosineConvolved(ShBasis(SpiralDirection(i, kNormals)));
     return lobes;
   }();
   Rgb least;
   Rgb most;
-  for (const Sh<float>& lobe : kLobes) {
+  for (const Sh<float>& lobe : all_lobes) {
     Rgb light;
     for (size_t k = 1; k < kShCount; ++k) light += radiance[k] * lobe[k];
     least = Min(least, light);

@@ -32,8 +32,9 @@ ProbeTransfer ProbeTransfer::Read(std::string_view file, size_t probes, size_t g
   const ChunkReader reader(kTransferMagic, file);
   ProbeTransfer transfer{reader.Read<TransferMatrix>("SKYD"), reader.Read<TransferMatrix>("SKYB"),
                          reader.Read<GroupLight>("GRPS")};
-  if (!transfer.IsSound(probes, group_count))
+  if (!transfer.IsSound(probes, group_count)) {
     throw InputError("is damaged, or is of other probes. Bake it again");
+  }
   return transfer;
 }
 
@@ -46,8 +47,9 @@ std::string ProbeTransfer::Write() const {
 }
 
 bool ProbeTransfer::IsSound(size_t probes, size_t group_count) const {
-  if (direct.size() != probes || bounced.size() != probes || groups.size() != probes * group_count)
+  if (direct.size() != probes || bounced.size() != probes || groups.size() != probes * group_count) {
     return false;
+  }
   Sh<Rgb> zeros{};  // Unless something is not finite.
   for (size_t probe = 0; probe < probes; ++probe) {
     AddScaledSh(Transferred(direct[probe], {}), {}, zeros);
@@ -67,14 +69,16 @@ Radiance ProbeTransfer::Relit(size_t probe, const TransferFactors& factors) cons
   if (const Sh<Rgb> bounce = Transferred(bounced[probe], factors.sun); Brightness(bounce[0]) > 0) {
     AddScaledSh(bounce, Rgb::All(1), radiance.spread);
   }
-  if (factors.direct_sun && !IsBlack(factors.sun[0]))
+  if (factors.direct_sun && !IsBlack(factors.sun[0])) {
     radiance.beams.push_back(SunBeam(direct[probe], factors.sun));
+  }
   for (size_t i = 0; i < factors.groups.size(); ++i) {
     const GroupLight& group = groups[probe * factors.groups.size() + i];
     AddScaledSh(group.soft, factors.groups[i], radiance.spread);
     for (const Beam& beam : group.beams) {
-      if (const Rgb color = beam.color * factors.groups[i]; !IsBlack(color))
+      if (const Rgb color = beam.color * factors.groups[i]; !IsBlack(color)) {
         radiance.beams.push_back({beam.direction, color});
+      }
     }
   }
   return radiance;

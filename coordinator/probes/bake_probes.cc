@@ -87,8 +87,10 @@ ProbeVolume BakeProbes(const TileWork& work) {
   const size_t budget = ProbeBudget(survey);
   const uint32_t paths = PathsForEach(work, survey, budget);
   std::vector<Vec3> given;
-  for (const DVec3 position : work.probe_positions)
+  given.reserve(work.probe_positions.size());
+  for (const DVec3 position : work.probe_positions) {
     given.push_back((position - survey.grid.origin).As<float>());
+  }
   const PlacedProbes placed =
       volume.grid.given != 0
           ? PlaceGiven(octree,

@@ -19,8 +19,9 @@ std::vector<DVec3> LoadProbePositions(FileSource& files, const Settings& setting
     std::vector<DVec3> points;
     size_t number = 0;
     for (const std::string_view line : absl::StrSplit(text, '\n')) {
-      if (const auto xyz = ParseNumberLine<3>(line, ++number, "x y z"))
+      if (const auto xyz = ParseNumberLine<3>(line, ++number, "x y z")) {
         points.push_back(std::bit_cast<DVec3>(*xyz));
+      }
       if (points.size() > kMostPositions) throw InputError("has more than {} positions", kMostPositions);
     }
     if (points.empty()) throw InputError("has no positions");

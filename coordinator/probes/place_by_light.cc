@@ -90,8 +90,9 @@ class Refiner {
     for (size_t side = 0; side < 6; ++side) {
       float mean = 0;
       for (const Brightnesses* corner : corners) mean += (*corner)[side] / count;
-      for (const Brightnesses* corner : corners)
+      for (const Brightnesses* corner : corners) {
         contrast += std::abs((*corner)[side] - mean) / (mean + darkness);
+      }
     }
     return contrast / (6 * count) + kContrastOfLostCorner * (kOctants - count);
   }

@@ -51,6 +51,10 @@ TEST_F(Vertices, TakeTheSkyInPlaceOfALightmap) {
 
 TEST_F(Vertices, SumEveryBounceOfAGlowingRoomWithNoLightmapAtAll) {
   scene.Add("Prop", Flipped(Cuboid({}, {1, 1, 1})), Glowing(Rgb::All(1), Rgb::All(0.5F)));
+  // It looks away, as a preview of what has no lightmap is slow to trace.
+  scene.GetDocument().json["cameras"][0] = {{"type", "perspective"},
+                                            {"perspective", {{"yfov", 0.5}, {"znear", 0.1}}}};
+  scene.AddNode({{"camera", 0}, {"translation", {0, 0, -2}}});
   for (const auto& [position, value] : BakeVertices("")) {
     EXPECT_NEAR(value.light.x, 2, 0.1);
     EXPECT_EQ(value.open[0], 0);
@@ -65,8 +69,9 @@ TEST_F(Vertices, AreALeastSquaresFitEvenWhenMirrored) {
   scene.AddSun(kPi, {0, -1, 0});
   // With w the weight of the tip, the light is 1 for w < 1/2, and the density of w is 2 (1 - w).
   // The best line is then 5/4 - 3w/2, which is clamped at 0.
-  for (const auto& [position, value] : BakeVertices(""))
+  for (const auto& [position, value] : BakeVertices("")) {
     EXPECT_NEAR(value.light.x, position.x < 0 ? 1.25 : 0, 0.02);
+  }
 }
 
 TEST_F(Vertices, OfATwoSidedLeafAreOpenAllRound) {

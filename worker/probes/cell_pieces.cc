@@ -111,8 +111,9 @@ std::vector<Vec3> CellPieces::PointsAtFaces(size_t index) const {
     const int before = step();
     passed += area(face);
     if (step() == before) continue;
-    for (const float side : {-1.0F, 1.0F})
+    for (const float side : {-1.0F, 1.0F}) {
       points.push_back(MeanOf(face.polygon) + face.plane.normal * (side * thickness_m_ / 2));
+    }
   }
   return points;
 }

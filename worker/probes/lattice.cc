@@ -43,8 +43,9 @@ class TouchedCells {
   void Add(const Polygon& polygon, Bounds<int> within) {
     if (polygon.empty()) return;
     Bounds<int> range;
-    for (const Vec3 p : polygon)
+    for (const Vec3 p : polygon) {
       range.Add(Min(Max(((p - corner_) / size_).As<int>(), within.low), within.high));
+    }
     if (range.low == range.high) {
       cells_.insert({range.low.x, range.low.y, range.low.z});
       return;

@@ -31,16 +31,18 @@ Polygon Clipped(const Corners<Vec3>& triangle, const Box& box) {
   Polygon polygon(triangle.begin(), triangle.end());
   for (int axis = 0; axis < 3; ++axis) {
     if (bounds.low[axis] < box.low[axis]) polygon = Clipped(polygon, AxisPlane(axis, box.low[axis]));
-    if (bounds.high[axis] > box.high[axis])
+    if (bounds.high[axis] > box.high[axis]) {
       polygon = Clipped(polygon, Reversed(AxisPlane(axis, box.high[axis])));
+    }
   }
   return polygon;
 }
 
 float Area(const Polygon& polygon) {
   Vec3 sum;
-  for (size_t i = 2; i < polygon.size(); ++i)
+  for (size_t i = 2; i < polygon.size(); ++i) {
     sum += Cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
+  }
   return Length(sum) / 2;
 }
 
@@ -50,8 +52,9 @@ Polyhedron::Polyhedron(const Box& box) {
       {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}}};
   for (const auto& corners : kFaces) {
     Polygon& face = faces_.emplace_back();
-    for (const uint32_t octant : corners)
+    for (const uint32_t octant : corners) {
       face.push_back(box.low + OctantOffset(octant).As<float>() * box.Size());
+    }
   }
 }
 
@@ -80,8 +83,9 @@ std::vector<Vec3> Polyhedron::InnerPoints(size_t count) const {
   std::vector<Vec3> points = {MeanOf(corners)};
   std::vector<float> gaps(corners.size(), kInfinity);
   for (Vec3 last = points[0]; points.size() <= count;) {
-    for (size_t i = 0; i < corners.size(); ++i)
+    for (size_t i = 0; i < corners.size(); ++i) {
       gaps[i] = std::min(gaps[i], Dot(corners[i] - last, corners[i] - last));
+    }
     const auto farthest = std::ranges::max_element(gaps);
     if (*farthest < Square(0.25F) * Dot(last - points[0], last - points[0])) break;
     last = corners[farthest - gaps.begin()];

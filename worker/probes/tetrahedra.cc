@@ -30,8 +30,9 @@ std::vector<double> ShakenCoordinates(std::span<const Vec3> points) {
   std::vector<double> coordinates;
   for (const Vec3 point : points) {
     const DVec3 unit = (point.As<double>() - bounds.Center()) * scale;
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       coordinates.push_back(unit[axis] + kShake * ToUnit(Hash(coordinates.size(), 1)));
+    }
   }
   return coordinates;
 }

@@ -29,8 +29,9 @@ ProbeTransfer TraceTransfer(const TracedScene& scene, const Mapping& mapping, co
                             AddToMatrix(bounced, direction, solid_angle_sr, parts.sky_bounced);
                             for (uint32_t i = 0; i < groups; ++i) {
                               const Rgb radiance = parts.direct[i] + parts.bounced[i];
-                              if (!IsBlack(radiance))
+                              if (!IsBlack(radiance)) {
                                 AddToSh(of_group[i].spread, direction, radiance * solid_angle_sr);
+                              }
                             }
                           });
       sampler.ForEachBeam(position, batch.sites.paths, [&](const Beam& beam, uint32_t group) {

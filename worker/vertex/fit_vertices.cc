@@ -23,8 +23,9 @@ std::vector<VertexValue> FitVertices(const VertexSystem& system) {
       for (int c = 0; c < 3; ++c) {
         VertexValue& residual = residuals[corners[c]];
         residual.AddScaled(system.moments[t].values[c], 1);
-        for (int other = 0; other < 3; ++other)
+        for (int other = 0; other < 3; ++other) {
           residual.AddScaled(values[corners[other]], -system.moments[t].mass[c][other]);
+        }
       }
     }
     for (size_t v = 0; v < values.size(); ++v) {
