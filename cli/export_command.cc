@@ -31,8 +31,9 @@ class ExportCommand {
   }
 
   void Run() {
-    if (!std::isnormal(options_.exposure) || options_.exposure < 0)
+    if (!std::isnormal(options_.exposure) || options_.exposure < 0) {
       throw InputError("--exposure must be a number above 0");
+    }
     options_.engine = engines_.at(engine_);
     const std::vector<std::string> notes = engines::ExportBake(FolderOf(bake_), folder_, options_);
     std::cerr << fmt::format("Exported to {}\n", Printable(folder_.string()));

@@ -51,8 +51,9 @@ auto RankPartitions(const Codes& codes) {
   std::array<std::pair<float, size_t>, kPartitions.size()> ranked;
   for (size_t partition = 0; partition < kPartitions.size(); ++partition) {
     Moments second;
-    for (unsigned left = kPartitions[partition]; left != 0; left &= left - 1)
+    for (unsigned left = kPartitions[partition]; left != 0; left &= left - 1) {
       second = second + each[std::countr_zero(left)];
+    }
     ranked[partition] = {second.Residue() + (all - second).Residue(), partition};
   }
   std::ranges::partial_sort(ranked, ranked.begin() + kPartitionsTried);
@@ -110,8 +111,9 @@ void FitLinesToIndices(const Codes& codes, Block& block) {
 
 Block FitBlock(const Codes& codes, size_t partition) {
   Block block{.partition = partition};
-  for (size_t region = 0; region < block.RegionCount(); ++region)
+  for (size_t region = 0; region < block.RegionCount(); ++region) {
     block.lines[region] = WidestLine(codes, block, region);
+  }
   ChooseIndices(codes, block);
   FitLinesToIndices(codes, block);
   block.Quantize();

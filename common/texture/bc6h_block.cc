@@ -103,8 +103,9 @@ void Block::Quantize() {
   // Either end of the first line may come first, and the limit on a difference is the same both ways.
   float reach = 0;
   for (size_t end = 0; end < 2 * RegionCount(); ++end) {
-    for (const Vec3 first : lines[0])
+    for (const Vec3 first : lines[0]) {
       reach = std::max(reach, MaxComponent(Abs(lines[end / 2][end % 2] - first)));
+    }
   }
   const auto holds = [&](const Mode& trial) {
     return trial.regions == RegionCount() &&

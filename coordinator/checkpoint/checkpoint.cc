@@ -99,8 +99,9 @@ fs::path Checkpoint::Write(const Digest& bake_id, std::span<const StoredResult> 
 
 void Checkpoint::Keep(std::span<StoredBlob* const> blobs) {
   const std::scoped_lock one_at_a_time(keeping_);
-  for (const StoredBlob* blob : blobs)
-    Holds(blob->Id());  // One that is spoilt takes its segment's others along.
+  for (const StoredBlob* blob : blobs) {
+    Holds(blob->Id());
+  }  // One that is spoilt takes its segment's others along.
   std::vector<StoredResult> batch;
   std::set<Digest> taken;
   size_t bytes = 0;

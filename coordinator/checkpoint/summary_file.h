@@ -24,8 +24,9 @@ std::optional<T> LoadSummary(Checkpoint& checkpoint, const std::string& name) {
   const std::filesystem::path file = checkpoint.Folder() / name;
   if (!std::filesystem::is_regular_file(file)) return std::nullopt;
   const std::optional<SegmentContents> contents = ReadSegmentIndex(file);
-  if (!contents || contents->records.size() != 1 || contents->records[0].task_key != SummaryKey())
+  if (!contents || contents->records.size() != 1 || contents->records[0].task_key != SummaryKey()) {
     return std::nullopt;
+  }
   const std::optional<Blob> blob = ReadSegmentRecord(file, contents->records[0]);
   if (!blob) return std::nullopt;
   T value = Decode<T>(*blob);

@@ -110,8 +110,9 @@ void MeasureWaitingCells(Job& job, const Regions& regions, std::span<Subject> su
   job.BeginStage("measure", kMeasuringShare, tasks);
   for (const auto& [number, members] : by_region) {
     std::vector<uint32_t> own;
-    for (const auto& [subject, instances] : members)
+    for (const auto& [subject, instances] : members) {
       own.insert(own.end(), instances.begin(), instances.end());
+    }
     std::ranges::sort(own);
     const std::shared_ptr<const Region> region = regions.Around(own);
     std::vector<std::vector<Ticket>> tickets;

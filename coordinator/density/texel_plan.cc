@@ -67,8 +67,9 @@ Choice BestWhole(const CellNode& node, bool is_chart, const PlanRules& rules) {
     for (int other = std::max(finest, size - reach); other <= std::min(kSizes - 1, size + reach); ++other) {
       const Spacing y = spacing(1, other);
       // A side that has its two texels needs no other size.
-      if (other != size && y.inner < kLongestInTwoTexels && lengths.y / x.texel < kLongestInTwoTexels)
+      if (other != size && y.inner < kLongestInTwoTexels && lengths.y / x.texel < kLongestInTwoTexels) {
         continue;
+      }
       const float texels = x.outer * y.outer - x.inner * y.inner * filled;
       const float cost = x.error + y.error + rules.price * (texels + (is_chart ? 0 : kTexelsForSeam));
       if (cost < best.cost) best = {cost, std::sqrt(x.texel * y.texel), texels, x.texel / y.texel};

@@ -20,8 +20,9 @@ std::string OutputNameAt(const gltf::Element& element) {
 BakedPage PageAt(const gltf::Element& entry) {
   constexpr double kLargestSide = 8192;
   const auto [width, height] = entry["size"].Numbers<2>({0, 0});
-  if (std::min(width, height) < 1 || std::max(width, height) > kLargestSide)
+  if (std::min(width, height) < 1 || std::max(width, height) > kLargestSide) {
     entry["size"].Fail("is not that of a page");
+  }
   BakedPage page{.size = {static_cast<int>(width), static_cast<int>(height)}};
   for (const std::string& key : entry.Keys()) {
     for (const gltf::Json& name : entry.Raw()[key]) {  // A string is a list of itself.

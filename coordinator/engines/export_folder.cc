@@ -16,8 +16,9 @@ constexpr const char* kRecordKey = "exported_files";
 const fs::path& Made(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error)
+  if (error) {
     throw InputError("{}: cannot be used as the export's folder: {}", folder.string(), error.message());
+  }
   return folder;
 }
 

@@ -54,8 +54,9 @@ class GodotResource {
     properties_ += fmt::format("{} = {}\n", property, value);
   }
   void SetTextures(std::string_view property, const std::vector<std::string>& textures) {
-    if (!textures.empty())
+    if (!textures.empty()) {
       Set(property, fmt::format("Array[TextureLayered]([{}])", fmt::join(textures, ", ")));
+    }
   }
   std::string Text() const {
     return fmt::format("[gd_resource type=\"LightmapGIData\" format=3]\n\n{}\n[resource]\n{}", textures_,
@@ -77,10 +78,12 @@ std::string GodotProbeData(const ProbeMesh& mesh) {
   for (const Sh<Rgb>& probe : mesh.radiance) {
     for (const Rgb c : probe) sh.insert(sh.end(), {c.x / kPi, c.y / kPi, c.z / kPi, 1});
   }
-  for (const Tetrahedron& corners : mesh.tetrahedra)
+  for (const Tetrahedron& corners : mesh.tetrahedra) {
     tetrahedra.insert(tetrahedra.end(), corners.begin(), corners.end());
-  for (const PlaneNode& node : mesh.tree)
+  }
+  for (const PlaneNode& node : mesh.tree) {
     std::ranges::copy(std::bit_cast<std::array<int32_t, 6>>(node), std::back_inserter(bsp));
+  }
   const auto [low, size] = std::pair(mesh.bounds.low, mesh.bounds.Size());
   return fmt::format(
       "{{\n\"baked_exposure\": 1.0,\n\"bounds\": AABB({}, {}, {}, {}, {}, {}),\n\"bsp\": "

@@ -25,8 +25,9 @@ Int3 SideDirection(int side) {
 Int3 ResolutionFor(DVec3 size, double spacing) {
   while (true) {
     const DVec3 counts{std::ceil(size.x / spacing), std::ceil(size.y / spacing), std::ceil(size.z / spacing)};
-    if (counts.x * counts.y * counts.z <= kMostVoxels && MaxComponent(counts) <= kLongestSide)
+    if (counts.x * counts.y * counts.z <= kMostVoxels && MaxComponent(counts) <= kLongestSide) {
       return counts.As<int>();
+    }
     spacing *= 1.05;
   }
 }

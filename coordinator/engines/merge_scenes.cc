@@ -85,8 +85,9 @@ void MergeScene(gltf::Document& into, gltf::Document other) {
     }
   }
   const Json roots = other.json["scenes"][gltf::ChooseScene(other.Root(), "")].value("nodes", Json::array());
-  for (const Json& root : roots)
+  for (const Json& root : roots) {
     into.json["scenes"][gltf::ChooseScene(into.Root(), "")]["nodes"].push_back(root);
+  }
   for (const Numbered& numbered : kNumbered) {
     const Json::json_pointer at{std::string(numbered.array)};
     if (!other.json.contains(at)) continue;

@@ -16,8 +16,9 @@ std::optional<ProbeMesh> ReadProbeMesh(Exporting& exporting) {
           const Probe& probe = volume.probes[corner];
           mesh.bounds.Add(
               mesh.points.emplace_back((volume.grid.origin + probe.position.As<double>()).As<float>()));
-          for (Rgb& coefficient : mesh.radiance.emplace_back(probe.whole))
+          for (Rgb& coefficient : mesh.radiance.emplace_back(probe.whole)) {
             coefficient = coefficient * exporting.options.exposure;
+          }
         }
         corner = numbers[corner];
       }

@@ -49,8 +49,9 @@ Grid<TexelTilt> TiltReader::Read(size_t page) {
     for (int axis = 0; axis < 3; ++axis) {
       const Image moment = bake_.ReadFloats(page, "sh", 1 + axis);
       texels.rect.ForEach([&](Int2 p) {
-        for (int color = 0; color < 3; ++color)
+        for (int color = 0; color < 3; ++color) {
           texels[p].tilts[color][axis] = 2 * moment[p][color] / mean[p][color];
+        }
       });
     }
   } else {

@@ -13,8 +13,9 @@ Digest ShapeDigest(const gltf::Document& document, uint32_t node) {
   for (const gltf::Element& primitive : TrianglePrimitivesOf(root, node)) {
     const gltf::Accessor positions = AttributeOf(document, primitive, "POSITION");
     std::vector<Vec3> corners;
-    for (const uint32_t vertex : gltf::CornersOf(document, primitive))
+    for (const uint32_t vertex : gltf::CornersOf(document, primitive)) {
       corners.push_back(Vec3At(positions, vertex));
+    }
     bytes += DigestOf(EncodeBytes(corners));
   }
   return DigestOf(bytes);
@@ -58,8 +59,9 @@ std::optional<std::vector<VertexTable>> SourceMeshes::TablesFor(const gltf::Docu
     const gltf::Accessor uvs = AttributeOf(baked, primitive, "TEXCOORD_1");
     VertexTable table{.source_vertices = std::vector<uint32_t>(uvs.Count()),
                       .corners = gltf::CornersOf(baked, primitive)};
-    for (size_t c = 0; c < table.corners.size(); ++c)
+    for (size_t c = 0; c < table.corners.size(); ++c) {
       table.source_vertices[table.corners[c]] = source_corners[c];
+    }
     for (size_t v = 0; v < uvs.Count(); ++v) {
       table.positions.push_back(Vec3At(positions, v));
       table.lightmap_uvs.push_back(Vec2At(uvs, v));

@@ -49,8 +49,9 @@ fs::path FileSource::LocateUri(const fs::path& folder, std::string_view uri) {
 
 DiskFiles::DiskFiles(const ScenePaths& scenes, const std::vector<fs::path>& more_folders)
     : allowed_(more_folders) {
-  for (const fs::path& scene : scenes)
+  for (const fs::path& scene : scenes) {
     allowed_.push_back(scene.has_parent_path() ? scene.parent_path() : ".");
+  }
   std::error_code missing;
   for (fs::path& folder : allowed_) folder = fs::canonical(folder, missing);
   std::erase(allowed_, fs::path());

@@ -115,8 +115,9 @@ double AddMemory(const ImportedScene& imported, const Settings& settings, const 
       whole ? Held{bytes_per_texel, estimate.texels, 0,
                    settings.rays() == v1::RAYS_OCTREE ? measures.area_m2 / Square(settings.voxel_size()) : 0}
             : LargestRegion(imported.scene.tiles, estimate.tiles, bytes_per_texel);
-  if (whole || measures.triangles <= kMostExactTriangles)
+  if (whole || measures.triangles <= kMostExactTriangles) {
     held.triangles = static_cast<double>(measures.triangles);
+  }
   const auto at_once = static_cast<double>(
       whole ? 1 : std::min(RegionsThatFit(held.texels, settings), RegionsAtOnce(estimate.threads)));
   const double fixed_bytes = kProgramBytes +

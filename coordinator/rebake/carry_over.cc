@@ -32,8 +32,9 @@ void RestoreMeshes(const BakeState& earlier, const Comparison& comparison, Impor
 bool IsAnEdit(const BakeState& earlier, const Comparison& comparison) {
   const auto texels_of = [&](uint32_t instance) {
     double texels = 0;
-    for (const Sheet& sheet : SheetsOf(earlier.atlas, instance))
+    for (const Sheet& sheet : SheetsOf(earlier.atlas, instance)) {
       texels += sheet.rect.Size().x * sheet.rect.Size().y;
+    }
     return texels;
   };
   double all = 0;

@@ -48,8 +48,9 @@ void BorrowLayouts(const Fingerprint& earlier, const Fingerprint& now,
   }
   for (size_t i = 0; i < matches.size(); ++i) {
     for (const uint32_t before : by_shape[now.instances[i].shape]) {
-      if (matches[i].earlier == kNone && HaveOneScale(earlier.instances[before], now.instances[i]))
+      if (matches[i].earlier == kNone && HaveOneScale(earlier.instances[before], now.instances[i])) {
         matches[i].earlier = before;
+      }
     }
   }
 }

@@ -48,8 +48,9 @@ class RebakePlanner {
                             earlier.print.finish_settings == bake_.print.finish_settings;
     const std::vector<uint32_t> unplaced = CarryOver(bake_, std::move(earlier), comparison_, state_);
     unplaced_.insert(unplaced.begin(), unplaced.end());
-    for (size_t i = 0; i < wholly_.size(); ++i)
+    for (size_t i = 0; i < wholly_.size(); ++i) {
       wholly_[i] = !comparison_.matches[i].untouched || unplaced_.contains(i);
+    }
 
     bake_.job.BeginStage("compare", 0.05, 0);
     const bool in_part = same_light && FollowEdits();
@@ -88,11 +89,13 @@ class RebakePlanner {
   void RenewCoarserLevels() {
     const std::vector<Instance>& instances = bake_.world.scene.instances;
     std::set<uint32_t> groups;
-    for (const uint32_t instance : InstancesOf(FindRenewals(state_, wholly_)))
+    for (const uint32_t instance : InstancesOf(FindRenewals(state_, wholly_))) {
       groups.insert(instances[instance].traits.lod_group);
+    }
     for (size_t i = 0; i < instances.size(); ++i) {
-      if (instances[i].traits.lod_level > 0 && groups.contains(instances[i].traits.lod_group))
+      if (instances[i].traits.lod_level > 0 && groups.contains(instances[i].traits.lod_group)) {
         wholly_[i] = true;
+      }
     }
   }
 

@@ -65,8 +65,9 @@ void Compact(WorldAtlas& atlas, const std::vector<uint32_t>& page_numbers) {
     const auto [number, added] = known.try_emplace(layout.layout.Id() + layout.charts.Id(), layouts.size());
     if (added) layouts.push_back(layout);
     const auto first = static_cast<uint32_t>(placements.size());
-    for (const Sheet& sheet : SheetsOf(atlas, i))
+    for (const Sheet& sheet : SheetsOf(atlas, i)) {
       placements.push_back({page_numbers[sheet.page], sheet.rect.low});
+    }
     atlas.instances[i] = {number->second, first};
   }
   atlas.layouts = std::move(layouts);

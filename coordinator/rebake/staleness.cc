@@ -195,8 +195,9 @@ class DriftFinder {
     Grid<float>& drift = state_.drift[instance][sheet - sheets.begin()];
     const Int2 size = sheet->rect.Size();
     // Equal squares, so that none is a sliver that one photon tips over.
-    if (drift.cells.empty())
+    if (drift.cells.empty()) {
       drift = Grid<float>(Int2{CeilDiv(size.x, kDriftSquare), CeilDiv(size.y, kDriftSquare)});
+    }
     drift[(texel - sheet->rect.low) * drift.Size() / size] +=
         share * static_cast<float>(drift.cells.size()) / static_cast<float>(size.x * size.y);
   }

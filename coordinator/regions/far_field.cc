@@ -78,8 +78,9 @@ void FarField::AddTo(Scene& scene, const ExactZone& zone) const {
     const Rgb albedo = Rounded(cell->reflected / cell->area_m2);
     const Rgb emission = Rounded(cell->emitted / std::max(cell->area_m2, box_area / 2));
     const auto [material, added] = materials.try_emplace({albedo, emission}, scene.materials.size());
-    if (added)
+    if (added) {
       scene.materials.push_back({.base_color = {albedo}, .emission = emission, .double_sided = true});
+    }
     AddBox(mesh, cell->bounds.Moved(grid_.Origin(cell->tile - scene.tiles[0]).As<float>()), material->second);
   }
   if (mesh.triangles.empty()) return;

@@ -95,8 +95,9 @@ std::vector<uint32_t> Regions::Overlapping(const DBox& box) const {
 Scene Regions::SceneOf(std::span<const uint32_t> instances, const DBox& middle) const {
   std::vector<bool> materials_used(world_.scene.materials.size());
   for (const uint32_t instance : instances) {
-    for (const uint32_t m : world_.meshes[world_.scene.instances[instance].mesh].materials)
+    for (const uint32_t m : world_.meshes[world_.scene.instances[instance].mesh].materials) {
       materials_used[m] = true;
+    }
   }
   Scene scene = bare_;
   AddImages(world_.scene, materials_used, scene);
@@ -133,8 +134,9 @@ const FarField& Regions::Far() const {
   FarField far(world_.scene.grid);
   std::deque<Ticket> tickets;
   const auto finish_all_but = [&](size_t count) {
-    for (; tickets.size() > count; tickets.pop_front())
+    for (; tickets.size() > count; tickets.pop_front()) {
       far.Add(job_.Await<std::vector<FarCell>>(tickets.front()));
+    }
   };
   for (size_t tile = 0; tile < of_tile_.size(); ++tile) {
     std::vector<uint32_t> instances;

@@ -143,9 +143,10 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
       }
       // Vertex light has no transfer data, and its occlusion stays true.
       if (tile["vertex"]) copy(tile["vertex"]);
-      if (tile["vertex"] && notes.empty())
+      if (tile["vertex"] && notes.empty()) {
         notes.emplace_back(
             "Vertex light stays as it was baked. Light those objects from the probes instead.");
+      }
       manifest["tiles"][i++].erase("transfer");
     }
     std::vector<Stored<Image>> pages;

@@ -42,8 +42,9 @@ class PageExporter {
     const size_t at_once = kLeastPagesAtOnce + bake_.job.Counts().threads;
     for (size_t page = 0; page < state_.pages.size(); ++page) {
       if (!KeepFiles(page)) Start(page);
-      while (started_.size() > at_once || (started_.size() > 1 && bytes_started_ > kMostBytesAtOnce))
+      while (started_.size() > at_once || (started_.size() > 1 && bytes_started_ > kMostBytesAtOnce)) {
         FinishFirst();
+      }
     }
     while (!started_.empty()) FinishFirst();
   }
@@ -111,8 +112,9 @@ void ExportPages(const BakeContext& bake, BakeState& state, Manifest& manifest, 
 
 void ExportTiles(const BakeContext& bake, const BakeState& state, Manifest& manifest, OutputFolder& output) {
   std::vector<std::vector<uint32_t>> pages(state.tiles.size());
-  for (uint32_t page = 0; page < state.atlas.pages.size(); ++page)
+  for (uint32_t page = 0; page < state.atlas.pages.size(); ++page) {
     pages[state.atlas.pages[page].tile].push_back(page);
+  }
   for (uint32_t tile = 0; tile < state.tiles.size(); ++tile) {
     manifest.AddTile(state.tiles[tile], bake.regions.TileBounds()[tile], pages[tile]);
     for (const TileFile& file : state.tile_outputs[tile].files) {

@@ -83,8 +83,9 @@ std::vector<FinishedTexels> DenoisePages(Job& job, const MappedScene& mapped, Li
   lit.key_layers = {};
   std::vector<FinishedTexels> pages;
   pages.reserve(mapped.atlas.pages.size());
-  for (const Page& page : mapped.atlas.pages)
+  for (const Page& page : mapped.atlas.pages) {
     pages.push_back(FinishedTexels::Blank({{}, page.size}, lit.plan.Count()));
+  }
   for (size_t i = 0; i < windows.size(); ++i) {
     pages[windows[i].page].Paste(job.Await<FinishedTexels>(finished[i]));
   }

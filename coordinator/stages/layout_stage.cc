@@ -68,8 +68,9 @@ class LayoutPlanner {
     job_.BeginStage("pack", kLayoutShare, work_.size());
     InBatches({&LayoutPlanner::PackSheets, &LayoutPlanner::TakeSheets});
     for (Work& work : work_) {
-      for (const uint32_t instance : work.variant.instances)
+      for (const uint32_t instance : work.variant.instances) {
         atlas.instances[instance].layout = atlas.layouts.size();
+      }
       atlas.layouts.push_back(std::move(work.layout));
     }
     return Notes();
@@ -130,8 +131,9 @@ class LayoutPlanner {
         return std::ranges::count(variant.first->layout.buried, 1) == 0;
       });
       std::vector<uint32_t> all;
-      for (const auto& [work, instances] : variants)
+      for (const auto& [work, instances] : variants) {
         all.insert(all.end(), instances.begin(), instances.end());
+      }
       if (all.empty()) continue;
       const std::shared_ptr<const Region> region = bake_.regions.Touching(all);
       for (const auto& [work, instances] : variants) {
@@ -150,8 +152,9 @@ class LayoutPlanner {
   }
 
   void TakeSheets(Work& work) {
-    for (Ticket& ticket : std::exchange(work.tickets, {}))
+    for (Ticket& ticket : std::exchange(work.tickets, {})) {
       SetSheets(work.layout, job_.Await<MeshLayout>(ticket));
+    }
   }
 
   std::vector<std::string> Notes() const {
@@ -190,8 +193,9 @@ void PackPages(const BakeContext& bake, WorldAtlas& atlas) {
   }
   std::vector<Ticket> tickets;
   tickets.reserve(sheets.size());
-  for (const std::vector<Int2>& sizes : sheets)
+  for (const std::vector<Int2>& sizes : sheets) {
     tickets.push_back(StartPaging(bake.job, bake.settings, sizes));
+  }
   for (uint32_t tile = 0; tile < tickets.size(); ++tile) {
     const auto packing = bake.job.Await<Packing>(tickets[tile]);
     const uint32_t first_page = atlas.pages.size();
@@ -233,8 +237,9 @@ std::vector<Ticket> StartBurial(Job& job, const Region& region, const Blob& char
 
 std::vector<uint8_t> AwaitBurial(Job& job, std::vector<Ticket> tickets) {
   std::vector<uint8_t> buried;
-  for (Ticket& ticket : tickets)
+  for (Ticket& ticket : tickets) {
     std::ranges::copy(job.Await<std::vector<uint8_t>>(ticket), std::back_inserter(buried));
+  }
   return buried;
 }
 

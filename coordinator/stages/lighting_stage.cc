@@ -109,8 +109,9 @@ LitAtlas Lighting::Run() {
 BlockLight::Summary Lighting::AsOfWorld(BlockLight::Summary summary) const {
   const float scale =
       static_cast<float>(scope_.world_texels) / static_cast<float>(mapped_.atlas.TexelCount());
-  for (float* sum : {&summary.texels, &summary.rays, &summary.new_samples, &summary.wanted_samples})
+  for (float* sum : {&summary.texels, &summary.rays, &summary.new_samples, &summary.wanted_samples}) {
     *sum *= scale;
+  }
   return summary;
 }
 
@@ -131,8 +132,9 @@ void Lighting::StartCache(std::vector<std::string>& notes) {
 
 std::vector<Blob> Lighting::Caches() const {
   std::vector<Blob> caches;
-  if (settings_.bounce_cache())
+  if (settings_.bounce_cache()) {
     std::ranges::transform(caches_, std::back_inserter(caches), Encode<TileCache>);
+  }
   return caches;
 }
 

@@ -23,8 +23,9 @@ void PasteTexels(const LitRegion& region, const LayerPlan& layers, BakeState& st
                                 : FinishedTexels::Blank({{}, state.atlas.pages[number].size}, layers.Count());
     if (!page.IsLit()) std::ranges::fill(texels.inspection.cells, Rgba8{0, 0, 0, kUnusedTexel});
     for (const Paste& paste : region.pastes) {
-      if (paste.to.page == number)
+      if (paste.to.page == number) {
         texels.Paste(sources[paste.from.page].Moved(paste.from.rect, paste.to.offset));
+      }
     }
     page.Set(texels);
   }
@@ -56,8 +57,9 @@ void StitchRegion(const BakeContext& bake, const LitRegion& region, BakeState& s
 
 void TakeResults(const BakeContext& bake, const Assignment& assignment, LitRegion& region, BakeState& state) {
   if (assignment.renewals.empty()) {
-    for (const Paste& paste : region.pastes)
+    for (const Paste& paste : region.pastes) {
       state.pages[paste.to.page] = std::move(region.pages[paste.from.page]);
+    }
   } else {
     PasteTexels(region, bake.layers, state);
   }

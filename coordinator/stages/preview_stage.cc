@@ -52,8 +52,9 @@ void Previewer::Start() {
   const std::vector<uint32_t> shown = bake_.regions.Overlapping(subject.Grown(bake_.regions.Margin()));
   std::set<Digest> contents;
   for (const uint32_t instance : shown) {
-    for (const Sheet& sheet : SheetsOf(state_.atlas, instance))
+    for (const Sheet& sheet : SheetsOf(state_.atlas, instance)) {
       contents.insert(state_.pages[sheet.page].texels.Id());
+    }
     contents.insert(bake_.print.instances[instance].Whole());
   }
   const Digest source = DigestOf(camera.Id() + bake_.print.sample_settings + absl::StrJoin(contents, ""));
@@ -63,8 +64,9 @@ void Previewer::Start() {
   const RegionAtlas atlas(state_.atlas, *region, shown);
   const MappedScene mapped = atlas.With(*region);
   std::vector<Blob> pages;
-  for (const uint32_t page : atlas.world_pages)
+  for (const uint32_t page : atlas.world_pages) {
     pages.push_back(Encode(state_.pages[page].texels.Load().light));
+  }
   for (int row = 0; row < kPictureSize.y; row += kStripRows) {
     TaskRequest request;
     pb::PreviewTask& task = mapped.Describe(request, request.task.mutable_preview());

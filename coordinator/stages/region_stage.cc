@@ -63,8 +63,9 @@ class SeamSearch {
 
   std::vector<SeamPoint> Await(Job& job) {
     std::vector<SeamPoint> all;
-    for (Ticket& ticket : tickets_)
+    for (Ticket& ticket : tickets_) {
       std::ranges::copy(job.Await<std::vector<SeamPoint>>(ticket), std::back_inserter(all));
+    }
     for (SeamPoint& point : all) {
       for (PagePoint& side : point.sides) side.page = world_pages_[side.page];
     }
@@ -105,8 +106,9 @@ LitRegion LightRegion(const BakeContext& bake, Job& job, const WorldAtlas& atlas
   result.samples = lit.summary.samples;
   result.notes = lit.notes;
   SeamSearch seams(bake, job, atlas, *region, bounds);
-  for (const FinishedTexels& page : DenoisePages(job, mapped, std::move(lit), scope.refined))
+  for (const FinishedTexels& page : DenoisePages(job, mapped, std::move(lit), scope.refined)) {
     result.pages.emplace_back().Set(page);
+  }
   result.seams = Stored(seams.Await(job));
   return result;
 }

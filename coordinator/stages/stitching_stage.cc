@@ -29,8 +29,9 @@ class SeamCollector {
       std::vector<Rgb>& texels = layer == layers_[0] ? system.texels : system.followers;
       for (const auto& [page, cell] : places_) texels.push_back(LayerOf(page, layer).cells[cell]);
     }
-    for (const auto& [page, cell] : places_)
+    for (const auto& [page, cell] : places_) {
       system.free.push_back(free[page].cells.empty() ? 0 : free[page].cells[cell]);
+    }
     TaskRequest request;
     request.task.mutable_stitch()->set_system(request.Attach(Encode(system)));
     request.Expect<std::vector<Rgb>>([count = places_.size() * layers_.size()](const auto& texels) {

@@ -76,8 +76,9 @@ TEST(Density, AShadowOnAWidePlainIsSharpAndOpensNoCrack) {
       EXPECT_NEAR(baked.LightAt({x, 0, side * 2.2}, kUp).x, 1, 0.02) << x;
     }
   }
-  for (double x = 12.2; x < kHalfSide; x *= 1.1)
+  for (double x = 12.2; x < kHalfSide; x *= 1.1) {
     EXPECT_NEAR(baked.LightAt({x, 0, x / 9}, kUp).x, 1, 0.02) << x;
+  }
   EXPECT_GT(TexelSideAt(baked, {700, 0, 600}), 50);
 
   // Each edge inside the plain is run once in each direction.
@@ -138,8 +139,9 @@ TEST(Density, SoundUvsAreKeptAsTheyAre) {
 TEST(Density, InstancesThatAreNotSampledKeepTheirShadows) {
   SceneBuilder scene;
   const uint32_t tile = scene.AddMesh(Floor(1), Matte({}));
-  for (int i = 0; i < 100; ++i)
+  for (int i = 0; i < 100; ++i) {
     scene.AddNode({{"mesh", tile}, {"translation", {2 * (i % 10), 0, 2 * (i / 10)}}});
+  }
   scene.Add("shade", Quad({5.6F, 30, 7.6F}, {0.8F, 0, 0}, {0, 0, 0.8F}), Matte({}));
   scene.AddSun(kPi, {0, -1, 0});
   const Baked baked = Baked::From(scene, fmt::format("{}max_texels = 40_000", kQuick));

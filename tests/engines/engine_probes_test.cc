@@ -38,8 +38,9 @@ struct EngineProbes {
         1, n.y, n.z, n.x, n.x * n.y, n.y * n.z, 3 * n.z * n.z - 1, n.x * n.z, n.x * n.x - n.y * n.y};
     Rgb light;
     for (size_t c = 0; c < 4; ++c) {
-      for (size_t k = 0; k < kShCount; ++k)
+      for (size_t k = 0; k < kShCount; ++k) {
         light += sh.at(corners[c])[k] * (weights[c] * factors[k] * terms[k]);
+      }
     }
     return light;
   }
@@ -103,8 +104,9 @@ class ProbeExport : public ExportedBake {
 
   static Sh<Rgb> RadianceAt(Vec3 local) {
     Sh<Rgb> sh{};
-    for (size_t k = 0; k < kShCount; ++k)
+    for (size_t k = 0; k < kShCount; ++k) {
       sh[k] = Rgb{1, 2, 3} * (k == 0 ? 30 + Dot(local, Vec3{1, 2, 3}) : 1 + 0.3F * static_cast<float>(k));
+    }
     return sh;
   }
   static Rgb TrueLight(Vec3 local, Vec3 normal) {

@@ -16,8 +16,9 @@ class ExportFolderTest : public ExportedBake {
 
   std::map<std::string, std::string> Files() const {
     std::map<std::string, std::string> files;
-    for (const std::filesystem::path& file : std::filesystem::directory_iterator(Path("game")))
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(Path("game"))) {
       files[file.filename()] = ReadFile(file);
+    }
     return files;
   }
   void ExpectRefusal(const std::string& engine, const std::string& cause,
@@ -81,8 +82,9 @@ TEST_F(ExportFolderTest, NamesWhatIsWrongWithItsInput) {
 
 TEST_F(ExportedBake, TakesASceneWithNothingStatic) {
   BakeScene({});
-  for (const char* engine : {"unity", "godot", "bevy", "gltf"})
+  for (const char* engine : {"unity", "godot", "bevy", "gltf"}) {
     EXPECT_EQ(TryExport(engine).exit_code, 0) << engine;
+  }
 }
 
 }  // namespace

@@ -93,8 +93,9 @@ TEST_F(Cutting, TheOutputHasChildNodesWithEveryAttributeAndUnbrokenLight) {
   std::vector<Corners<DVec3>> triangles;
   for (const Baked::Face& face : baked.faces) triangles.push_back(face.corners);
   EXPECT_NEAR(TotalArea(triangles), 500 * 200, 0.1);
-  for (const double x : {-128.01, -127.99, 127.99, 128.01})
+  for (const double x : {-128.01, -127.99, 127.99, 128.01}) {
     EXPECT_NEAR(baked.LightAt({x, 0, 7}, kUp).x, 1, 0.01);
+  }
   std::set<std::string> ids;
   for (const Json& entry : baked.manifest["instances"]) ids.insert(entry["id"]);
   EXPECT_TRUE(ids.contains("Root/Ground/Ground_tile_-1_0_0"));
@@ -139,8 +140,9 @@ TEST_F(Cutting, AVastPlaneIsCutAtEverySixteenthBorder) {
 TEST_F(Cutting, ALargeMeshWithManyInstancesStaysShared) {
   SceneBuilder scene;
   const uint32_t mesh = scene.AddMesh(examples::Floor(200), {});
-  for (uint64_t i = 0; i <= limits::kCutInstances; ++i)
+  for (uint64_t i = 0; i <= limits::kCutInstances; ++i) {
     scene.AddNode({{"mesh", mesh}, {"translation", {0, i, 0}}});
+  }
   const LoadedScene loaded = Load(scene);
   EXPECT_EQ(loaded.imported.meshes.size(), 1U);
   EXPECT_TRUE(HasNote(loaded, "keep sharing their mesh"));

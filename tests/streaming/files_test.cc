@@ -25,8 +25,9 @@ TEST(SceneLabels, AreAsShortAsTellsTheFilesApart) {
   EXPECT_THAT(LabelsOf({"/w/1/cell.glb", "/w/0/cell.glb", "/w/sea.glb"}),
               ElementsAre("0/cell", "1/cell", "sea"));
   EXPECT_THAT(LabelsOf({"w/a.obj", "w/a.glb"}), ElementsAre("a.glb", "a.obj"));
-  for (const char* label : {"north", "../x", "0/cell", "Straße 1"})
+  for (const char* label : {"north", "../x", "0/cell", "Straße 1"}) {
     EXPECT_TRUE(IsOutputName(SceneFileName(label)));
+  }
   EXPECT_NE(SceneFileName("a b"), SceneFileName("a_b"));
   EXPECT_FALSE(IsOutputName("../a.lightmapped.glb"));
 }
@@ -110,8 +111,9 @@ TEST(OutputFolders, LeaveUnchangedAndKeptFilesUntouched) {
     EXPECT_FALSE(output.Keep("lightmap_2.exr", DigestOf("")));
     EXPECT_TRUE(output.Keep("lightmap_1.exr", DigestOf("old")));
   });
-  for (const fs::path& file : fs::directory_iterator(scratch / ""))
+  for (const fs::path& file : fs::directory_iterator(scratch / "")) {
     EXPECT_TRUE(fs::last_write_time(file) == long_ago);
+  }
   EXPECT_EQ(ReadFile(scratch / "lightmap_1.exr"), "old");
 
   commit([](OutputFolder& output) { output.Stage("lightmap_1.exr", "new"); });

@@ -56,8 +56,9 @@ class Rebake : public WorldTest {
   }
   static double ShareReused(const Baked& baked) {
     for (const std::string& note : baked.report.notes()) {
-      if (const size_t at = note.find("the light of "); at != std::string::npos)
+      if (const size_t at = note.find("the light of "); at != std::string::npos) {
         return std::stod(note.substr(at + 13)) / 100;
+      }
     }
     return 0;
   }
@@ -83,8 +84,9 @@ TEST_F(Rebake, NewNamesAndANewOrderChangeNoLight) {
   const auto files = FilesOf("out");
   SceneBuilder scene;
   AddCrate(scene, {});
-  for (int i = 29; i >= 0; --i)
+  for (int i = 29; i >= 0; --i) {
     scene.AddNode({{"mesh", scene.AddMesh(Floor(4), Matte(kGrey))}, {"translation", {16 * i, 0, 0}}});
+  }
   scene.AddSun(3, kSunward);
   const Baked baked = BakeInto("out", scene, day);
   EXPECT_EQ(ShareReused(baked), 1);
@@ -97,8 +99,9 @@ TEST_F(Rebake, AMovedCrateTakesItsShadowAlongAndFarPagesKeepTheirBytes) {
   const auto before = FilesOf("out");
   const Baked rebaked = BakeInto("out", StreetWithCrate({32, 0, 0}), day);
   EXPECT_GT(ShareReused(rebaked), 0.8);
-  for (const char* page : {"lightmap_1.exr", "lightmap_2.exr"})
+  for (const char* page : {"lightmap_1.exr", "lightmap_2.exr"}) {
     EXPECT_EQ(FilesOf("out")[page], before.at(page));
+  }
   ExpectAlike(rebaked, BakeInto("fresh", StreetWithCrate({32, 0, 0}), day),
               {{0, 0, 0}, {1.5, 0, 0.5}, {16, 0, 0}, {33.8, 0, 0.5}, {30, 0, 0}, {32, 2, 0}});
 }
@@ -122,16 +125,18 @@ TEST_F(Rebake, ACrateThatWandersThroughTilesLeavesNothingBehind) {
   EXPECT_GT(ShareReused(rebaked), 0.8);
   EXPECT_LE(rebaked.pages.size(), 4U);
   std::vector<DVec3> points;
-  for (int slab = 1; slab < 30; ++slab)
+  for (int slab = 1; slab < 30; ++slab) {
     points.insert(points.end(), {{16.0 * slab, 0, -1}, {16.0 * slab + 1.5, 0, 1}});
+  }
   ExpectAlike(rebaked, BakeInto("fresh", StreetWithCrate({}), toml), points);
 }
 
 TEST_F(Rebake, ChangesThatAreEachTooSmallToTraceAddUp) {
   const auto with_lamps = [](int count) {
     SceneBuilder scene = Street(3);
-    for (int i = 0; i < count; ++i)
+    for (int i = 0; i < count; ++i) {
       scene.AddLight({{"type", "point"}, {"intensity", 12}}, {0, 20, 0.01F * static_cast<float>(i)});
+    }
     return scene;
   };
   BakeInto("out", with_lamps(0), day);
@@ -170,8 +175,9 @@ TEST_F(Rebake, WhatCastsNoShadowAndCoarserLevelsFollowAnEditToo) {
   BakeInto("out", under_lamp(1), day);
   const Baked rebaked = BakeInto("out", under_lamp(100), day);
   EXPECT_GT(ShareReused(rebaked), 0.9);
-  for (const double y : {0, 1, 2})
+  for (const double y : {0, 1, 2}) {
     EXPECT_NEAR(rebaked.LightAt({0, y, 0}, kUp).x, 1 + 100 / (kPi * Square(6 - y)), 0.03) << y;
+  }
 }
 
 TEST_F(Rebake, AShadeRoundALampDarkensTheStreet) {

@@ -169,8 +169,9 @@ std::vector<CellSurface> SurfacesIn(const Charts& charts, std::span<const uint32
   std::ranges::copy_if(members, std::back_inserter(near),
                        [&](uint32_t t) { return ChartRect::Around(charts.triangles[t].uv).Touches(bounds); });
   std::vector<CellSurface> surfaces;
-  for (const DensityCell& cell : cells)
+  for (const DensityCell& cell : cells) {
     surfaces.push_back(SurfaceIn(charts, near, cell.rect, Hash(SeedOf(cell), seed)));
+  }
   return surfaces;
 }
 

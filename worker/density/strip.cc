@@ -114,8 +114,9 @@ class StripErrors {
       return std::clamp(std::log2((residuals_[from + 1] + 1e-20F) / (residuals_[from] + 1e-20F)), least,
                         2.0F);
     };
-    if (size <= 1)
+    if (size <= 1) {
       return residuals_[0] * std::pow(size, power(0, count_ >= 2 * kTexelsInSpacings[1] ? 0.5F : 1));
+    }
     if (size <= 2) return Lerp(residuals_[0], residuals_[1], size - 1);
     if (size <= 4) return Lerp(residuals_[1], residuals_[2], size / 2 - 1);
     return residuals_[2] * std::pow(size / 4, power(1, 1));

@@ -134,8 +134,9 @@ std::vector<Rgb> Stitch(SeamSystem system) {
   std::vector<Rgb>& texels = system.texels;
   std::vector<double> freedom;
   freedom.reserve(texels.size());
-  for (size_t i = 0; i < texels.size(); ++i)
+  for (size_t i = 0; i < texels.size(); ++i) {
     freedom.push_back(system.free.at(i) * Square<double>(Brightness(texels[i])));
+  }
 
   struct Row {
     std::array<float, 8> response{};  // How each texel answers a unit of error.

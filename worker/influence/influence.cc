@@ -110,8 +110,9 @@ class InfluenceTracer {
     float entering = 0;
     const auto pass_through = [&](Vec3 from, Rgb light, bool of_sun) {
       entering += Brightness(light);
-      if (!IsBlack(light))
+      if (!IsBlack(light)) {
         Launch({ExitOf(box, entry.position, -from), -from, Brightness(light) * area, of_sun}, random);
+      }
     };
     // Vertex 0 counts each light's direct share, and vertex 1 the share that bounces.
     const uint32_t vertex = random.Independent(Dimension(kSourceVertex, Draw::kVeil)) < 0.5F ? 0 : 1;

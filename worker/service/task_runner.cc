@@ -320,8 +320,9 @@ class TaskRunner::Execution {
 // One more than the regions that a bake runs at once, so that a finished one is what gives way.
 void TaskRunner::MakeRoomFor(const Scene& scene) {
   double triangles = 1;
-  for (const Instance& instance : scene.instances)
+  for (const Instance& instance : scene.instances) {
     triangles += static_cast<double>(scene.meshes[instance.mesh].triangles.size());
+  }
   const auto fit =
       static_cast<size_t>(static_cast<double>(memory_bytes_) / 2 / (triangles * kTracedTriangleBytes));
   const size_t count = std::clamp<size_t>(fit, 1, RegionsAtOnce(threads_) + 1);

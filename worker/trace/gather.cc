@@ -248,13 +248,14 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
   BlockSums sums =
       pass.earlier.sums.cells.empty() ? BlockSums(survey.flags.rect) : Unpacked(pass.earlier.sums);
   BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
-  SampleCounts counts = pass.uniform_samples > 0
-                            ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
-                            : PlanSamples(scene.GetWorld(), survey, sums, pass.goal,
-                                          light.summary.wanted_samples);
-  if (pass.uniform_samples == 0)
+  SampleCounts counts =
+      pass.uniform_samples > 0
+          ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
+          : PlanSamples(scene.GetWorld(), survey, sums, pass.goal, light.summary.wanted_samples);
+  if (pass.uniform_samples == 0) {
     PlanLayerSamples(scene.GetWorld(), pass.plan, survey, pass.earlier, pass.goal, counts,
                      light.summary.wanted_samples);
+  }
   for (size_t i = 0; i < sums.cells.size(); ++i) {
     if (counts.cells[i] > 0) sums.cells[i] = sums.cells[i] * pass.earlier_weight;
     light.summary.new_samples += static_cast<float>(counts.cells[i]);

@@ -144,8 +144,9 @@ class Surveyor {
       if (!wall) return walls == 0 ? Anchor{} : at;
       const Ray ray = SkimmingRay(at, to);
       if (!IsBehindWall(rays_, ray, wall) &&
-          !(walls == 0 && IsOnSliver(texel, other, wall.distance / ray.end)))
+          !(walls == 0 && IsOnSliver(texel, other, wall.distance / ray.end))) {
         break;
+      }
       const float fraction = (wall.distance + kStepPastWallTexels * TexelSizeM(at)) / ray.end;
       if (fraction >= 1) return to;
       const Vec2 uv = Lerp(at.uv, to.uv, fraction);
