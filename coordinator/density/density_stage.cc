@@ -8,7 +8,10 @@
 namespace bakefarm {
 namespace {
 
-constexpr int kMostRounds = 3;
+constexpr int kMostLongRounds = 3;
+// A round of so few cells costs little, and follows a shadow from one cell into the next.
+constexpr size_t kCellsOfAShortRound = 2000;
+constexpr int kMostRounds = 10;
 // Cells are measured again once this share of the texels is planned far finer than they were measured.
 constexpr double kGuessedShare = 0.25;
 // However many texels are to spare, one of the finest must remove this much error.
@@ -45,7 +48,7 @@ class DensityChooser {
       if (!frozen && round == 1) density_.darkness = FindDarkness(subjects_.automatic);
       TotalTrees();
       if (!frozen) FitBudget([&](const PlanTotals& totals) { return TypicalTexelM(totals); });
-      if (round == kMostRounds || !RefineGuesses()) break;
+      if (round == kMostRounds || !RefineGuesses(round < kMostLongRounds)) break;
     }
     if (DropKeptUvs() && !frozen) FitBudget([&](const PlanTotals&) { return density_.texel_size_m; });
     for (const Subject& subject : subjects_.automatic) Grade(subject);
@@ -116,7 +119,8 @@ class DensityChooser {
   }
 
   // Has the cells measured again whose texels are far finer than their strips could show, if they matter.
-  bool RefineGuesses() {
+  bool RefineGuesses(bool may_take_long) {
+    size_t cells = 0;
     double texels = 0;
     double guessed = 0;
     std::vector<Subject> refined = subjects_.automatic;
@@ -131,9 +135,11 @@ class DensityChooser {
         tree.Refine(i, plan.TexelOf(i));
       }
       subject.waiting_cells = tree.waiting.size();
+      cells += subject.waiting_cells * subject.sampled.size();
       if (!tree.waiting.empty()) subject.tree = Stored(tree);
     }
-    if (guessed <= kGuessedShare * texels) return false;
+    const bool is_short = cells > 0 && cells <= kCellsOfAShortRound;
+    if (!is_short && (!may_take_long || guessed <= kGuessedShare * texels)) return false;
     subjects_.automatic = std::move(refined);
     return true;
   }

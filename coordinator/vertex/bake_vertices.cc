@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kSamplesOfATexel = 16;
 constexpr double kLeastFaceSamples = 64;
+constexpr double kLeastInstanceSamples = 4096;  // A vertex of a plain prop has few faces to average.
 constexpr double kMostFaceSamples = 4096;
 constexpr size_t kSamplesOfATask = 100'000;
 // Small instances are fitted together, up to this many triangles.
@@ -93,7 +94,7 @@ class VertexBaker {
     std::vector<bool> listed(source.source_vertex.size());
     for (uint32_t t = 0; t < unknowns.size(); ++t) {
       open_.system.triangles.push_back(unknowns[t]);
-      AddFace({in_region, t, SamplesFor(instance.to_world, mesh.At(mesh.positions, t))});
+      AddFace({in_region, t, SamplesFor(instance.to_world, mesh.At(mesh.positions, t), unknowns.size())});
       for (int c = 0; c < 3; ++c) {
         // A vertex that was made to split a long edge is not in this instance's glTF mesh.
         const uint32_t vertex = source.PointOf(mesh.triangles[t][c]);
@@ -105,13 +106,16 @@ class VertexBaker {
     }
   }
 
-  uint32_t SamplesFor(const Transform& to_world, const Corners<Vec3>& corners) const {
+  uint32_t SamplesFor(const Transform& to_world, const Corners<Vec3>& corners, size_t faces) const {
     const auto edge = [&](int corner) {
       return to_world.Direction((corners[corner] - corners[0]).As<double>());
     };
     const double texels = Length(Cross(edge(1), edge(2))) / 2 / Square(work_.mapped.atlas.texel_size_m);
     return std::bit_ceil(static_cast<uint32_t>(
-        std::clamp(texels * kSamplesOfATexel, kLeastFaceSamples, kMostFaceSamples) * work_.Effort()));
+        std::clamp(texels * kSamplesOfATexel,
+                   std::max(kLeastFaceSamples, kLeastInstanceSamples / static_cast<double>(faces)),
+                   kMostFaceSamples) *
+        work_.Effort()));
   }
 
   void AddFace(const SampledFace& face) {
