@@ -61,7 +61,9 @@ class Baker:
         pages, found = [page.mean(axis=2) for page in bake.pages()], {}
         for entry in bake.manifest["instances"]:
             page = pages[entry["lightmap_index"]]
-            width, height, x, y = np.rint(np.array(entry["scale_offset"]) * np.tile(page.shape[::-1], 2)).astype(int)
+            width, height, x, y = np.rint(
+                np.array(entry["scale_offset"]) * np.tile(page.shape[::-1], 2)
+            ).astype(int)
             found[entry["id"]] = page[y : y + height, x : x + width]
         return found
 
@@ -121,18 +123,23 @@ def far(baker: Baker) -> None:
     coarse = baker.sheets("far")
     print("far field against exact:", differences(coarse, baker.sheets("exact"), list(coarse)))
     jumps = border_jumps(baker.folder / "far")
-    print(f"jumps at {len(jumps)} points of tile borders: mean {jumps.mean():.3%}, 99th percentile {np.quantile(jumps, 0.99):.2%}")
+    print(
+        f"jumps at {len(jumps)} points of tile borders: mean {jumps.mean():.3%}, 99th percentile {np.quantile(jumps, 0.99):.2%}"
+    )
 
 
 def rebakes(baker: Baker, scene: Any, sky: str, edits: list[tuple[str, Callable[[], None]]]) -> None:
     full = baker.bake(scene, "out", sky=sky)
     baker.describe("full bake", "out", full)
     first, shares = baker.sheets("out"), dict[str, list[float]]()
-    for name, edit in [("nothing", lambda: None), *edits]:
+    edits.insert(0, ("nothing", lambda: None))
+    for name, edit in edits:
         edit()
         shares.setdefault(name, []).append(baker.bake(scene, "out", sky=sky)["seconds"] / full["seconds"])
     for name, values in shares.items():
-        print(f"{name}, {len(values)} times: median {np.median(values):.1%} of that, at most {max(values):.1%}")
+        print(
+            f"{name}, {len(values)} times: median {np.median(values):.1%} of that, at most {max(values):.1%}"
+        )
     baker.bake(None, "fresh", "--seed", "1", sky=sky)
     last, fresh = baker.sheets("out"), baker.sheets("fresh")
     kept = [name for name in last if name in first and np.array_equal(first[name], last[name])]
@@ -143,7 +150,9 @@ def rebakes(baker: Baker, scene: Any, sky: str, edits: list[tuple[str, Callable[
 def mover(nodes: list[dict[str, Any]], random: np.random.Generator, metres: float) -> Callable[[], None]:
     def move() -> None:
         node, angle = nodes[random.integers(len(nodes))], random.uniform(0, 2 * np.pi)
-        node["translation"] = (node["translation"] + metres * np.array([np.cos(angle), 0, np.sin(angle)])).tolist()
+        node["translation"] = (
+            node["translation"] + metres * np.array([np.cos(angle), 0, np.sin(angle)])
+        ).tolist()
 
     return move
 
@@ -155,16 +164,34 @@ def day(baker: Baker) -> None:
     scene, random = city(1000), np.random.default_rng(1)
     nodes, plaster = scene.json["nodes"], scene.material(0.7)
     buildings = [node for node in nodes if node.get("name", "").startswith("building")]
-    slabs = [((0, 0, 0), (20, 1, 20)), ((0, 8, 0), (20, 9, 20)), ((0, 1, 0), (1, 8, 20)), ((1, 1, 0), (20, 8, 1))]
+    slabs = [
+        ((0, 0, 0), (20, 1, 20)),
+        ((0, 8, 0), (20, 9, 20)),
+        ((0, 1, 0), (1, 8, 20)),
+        ((1, 1, 0), (20, 8, 1)),
+    ]
     slabs += [((1, 1, 19), (20, 8, 20)), ((19, 1, 1), (20, 8, 14))]
     for number, (low, high) in enumerate(slabs):
-        scene.node(name=f"hall {number}", mesh=scene.mesh(author.box(low, high), plaster), translation=[200, 30, 200])
-    scene.node(name="door", mesh=scene.mesh(author.box((19, 1, 14), (20, 8, 19)), plaster), translation=[200, 30, 200])
+        scene.node(
+            name=f"hall {number}", mesh=scene.mesh(author.box(low, high), plaster), translation=[200, 30, 200]
+        )
+    scene.node(
+        name="door",
+        mesh=scene.mesh(author.box((19, 1, 14), (20, 8, 19)), plaster),
+        translation=[200, 30, 200],
+    )
     # At this sun's height its shadow is 790 m long.
-    scene.node(name="tower", mesh=scene.mesh(author.box((0, 0, 0), (12, 550, 12)), plaster), translation=[420, 0, 300])
+    scene.node(
+        name="tower",
+        mesh=scene.mesh(author.box((0, 0, 0), (12, 550, 12)), plaster),
+        translation=[420, 0, 300],
+    )
     door, tower = nodes[-2:]
     edits = [("a building moves 24 m", mover(buildings, random, 24))] * 20
-    edits += [("a door opens", lambda: door.update(translation=[201, 30, 194])), ("a tower moves", mover([tower], random, 40))]
+    edits += [
+        ("a door opens", lambda: door.update(translation=[201, 30, 194])),
+        ("a tower moves", mover([tower], random, 40)),
+    ]
     rebakes(baker, scene, DAY_SKY, edits)
 
 
