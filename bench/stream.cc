@@ -18,7 +18,7 @@ WorldAtlas TriangleAtlas(const ImportedScene& imported) {
   WorldAtlas atlas{.placements = {{}}, .pages = {{{kSide, kSide}}}};
   for (const StoredMesh& stored : imported.meshes) {
     MeshLayout layout{.sheet_of_chart = {0}, .sheet_sizes = {{kSide, kSide}}};
-    for (int t = 0; t < static_cast<int>(stored.triangles); ++t) {
+    for (int t = 0; std::cmp_less(t, stored.triangles); ++t) {
       const Vec2 at = Int2{t % kSide, t / kSide % kSide}.As<float>();
       layout.triangles.push_back({{at, at + Vec2{0.5F, 0}, at + Vec2{0, 0.5F}}, 0});
     }

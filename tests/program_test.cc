@@ -78,14 +78,15 @@ TEST_F(Command, AnyNumberOfThreadsGivesTheSameBytes) {
 
 TEST_F(Command, ABakeKilledAtRandomMomentsResumesToTheSameBytes) {
   const Arguments longer = {"--texel-size", "0.08"};
-  const auto seconds = Bake("whole", longer)["seconds"].get<float>();
+  const Json whole = Bake("whole", longer);
+  const auto seconds = whole["seconds"].get<float>();
   Random random(1);
   for (int kill = 0; kill < 5; ++kill) {
     const Program program(BakeInto("killed", longer));
     std::this_thread::sleep_for(std::chrono::duration<float>(random.Between(0, seconds / 2)));
     if (kill == 2) AwaitASegment("killed");
   }
-  EXPECT_GT(Bake("killed", longer)["tasks_reused"], 0);
+  EXPECT_LT(Bake("killed", longer)["tasks_computed"], whole["tasks_computed"]);
   EXPECT_EQ(Outputs("killed"), Outputs("whole"));
 }
 

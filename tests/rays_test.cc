@@ -26,7 +26,7 @@ Settings SmallTiles() {
 
 struct BothBackEnds {
   explicit BothBackEnds(SceneBuilder& builder)
-      : scene(gltf::Import(builder.GetDocument(), SmallTiles()).scene),
+      : scene(WholeScene(gltf::Import(builder.GetDocument(), SmallTiles()))),
         world(scene),
         embree_scene(world, 2),
         octree_scene(world, OctreesOf(scene, world)) {}

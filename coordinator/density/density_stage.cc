@@ -26,7 +26,8 @@ constexpr double kOvershoot = 1.04;
 // The texels that a chart needs along each side, beyond those that are read.
 float PaddingFor(const Settings& settings) {
   const pb::PackingRules rules = PackingFor(settings);
-  return static_cast<float>(settings.padding() + 2 * rules.margin_texels() + rules.cell_texels() / 2);
+  const int padding = settings.padding() + 2 * rules.margin_texels() + rules.cell_texels() / 2;
+  return static_cast<float>(padding);
 }
 
 class DensityChooser {
@@ -118,37 +119,54 @@ class DensityChooser {
     fits(high);
   }
 
-  // Has the cells measured again whose texels are far finer than their strips could show, if they matter.
-  bool RefineGuesses(bool may_take_long) {
+  struct Refinement {
+    std::vector<Subject> subjects;
     size_t cells = 0;
+    double share = 0;  // Of the planned texels.
+  };
+
+  // For the cells whose strips are at least twice as coarse as this many points to each planned texel.
+  Refinement Refined(float points_to_a_texel) const {
+    Refinement refined{subjects_.automatic};
     double texels = 0;
-    double guessed = 0;
-    std::vector<Subject> refined = subjects_.automatic;
-    for (Subject& subject : refined) {
+    for (Subject& subject : refined.subjects) {
       CellTree tree = subject.tree.Load();
       const TexelPlan plan = PlanOf(subject, tree, density_.price);
       texels += plan.Totals().texels * subject.copies;
       for (uint32_t i = 0, count = tree.nodes.size(); i < count; ++i) {
         const CellNode& node = tree.nodes[i];
-        if (!node.IsLeaf() || node.open_area == 0 || 2 * plan.TexelOf(i) > node.cell.step) continue;
-        guessed += node.open_area / Square(plan.TexelOf(i)) * subject.copies;
-        tree.Refine(i, plan.TexelOf(i));
+        const float step = plan.TexelOf(i) / points_to_a_texel;
+        if (!node.IsLeaf() || node.open_area == 0 || 2 * step > node.cell.step) continue;
+        refined.share += node.open_area / Square(plan.TexelOf(i)) * subject.copies;
+        tree.Refine(i, step);
       }
       subject.waiting_cells = tree.waiting.size();
-      cells += subject.waiting_cells * subject.sampled.size();
+      refined.cells += subject.waiting_cells * subject.sampled.size();
       if (!tree.waiting.empty()) subject.tree = Stored(tree);
     }
-    const bool is_short = cells > 0 && cells <= kCellsOfAShortRound;
-    if (!is_short && (!may_take_long || guessed <= kGuessedShare * texels)) return false;
-    subjects_.automatic = std::move(refined);
-    return true;
+    refined.share /= std::max(texels, 1.0);
+    return refined;
+  }
+
+  // Has cells measured again: closely if they are few, and otherwise only if many texels rest on a guess.
+  bool RefineGuesses(bool may_take_long) {
+    Refinement refined = Refined(2);
+    if (refined.cells > kCellsOfAShortRound) {
+      refined = Refined(1);
+      if (refined.cells > kCellsOfAShortRound && (!may_take_long || refined.share <= kGuessedShare)) {
+        return false;
+      }
+    }
+    subjects_.automatic = std::move(refined.subjects);
+    return refined.cells > 0;
   }
 
   bool DropKeptUvs() {
     std::vector<Subject>& subjects = subjects_.automatic;
-    const std::vector<size_t> kept = FindKeptUvs(job_, world_, settings_, density_.texel_size_m, subjects);
-    for (const size_t index : kept) {
-      subjects_.uniform_m2 += subjects[index].model_area_m2 * subjects[index].copies;
+    for (const auto& [index, sheet] : FindKeptUvs(job_, world_, settings_, density_.texel_size_m, subjects)) {
+      // Their fill is known, so they count as the area that would take as many texels.
+      subjects_.uniform_m2 +=
+          sheet.x * sheet.y * kUniformFill * Square(density_.texel_size_m) * subjects[index].copies;
       subjects[index].mesh = kNone;
     }
     return std::erase_if(subjects, [](const Subject& subject) { return subject.mesh == kNone; }) > 0;

@@ -124,9 +124,9 @@ void MeasureWaitingCells(Job& job, const Regions& regions, std::span<Subject> su
   }
 }
 
-std::vector<size_t> FindKeptUvs(Job& job, const ImportedScene& world, const Settings& settings,
-                                double texel_size_m, std::span<const Subject> subjects) {
-  std::vector<size_t> kept;
+std::map<size_t, Int2> FindKeptUvs(Job& job, const ImportedScene& world, const Settings& settings,
+                                   double texel_size_m, std::span<const Subject> subjects) {
+  std::map<size_t, Int2> kept;
   if (settings.lightmap_uvs() == v1::UVS_UNWRAP) return kept;
   for (size_t next = 0; next < subjects.size();) {
     std::vector<std::pair<size_t, Ticket>> started;
@@ -137,7 +137,8 @@ std::vector<size_t> FindKeptUvs(Job& job, const ImportedScene& world, const Sett
       started.emplace_back(next, StartJudgingUvs(job, settings, mesh));
     }
     for (auto& [index, ticket] : started) {
-      if (job.Await<AuthoredLayout>(ticket).fault.empty()) kept.push_back(index);
+      const auto authored = job.Await<AuthoredLayout>(ticket);
+      if (authored.fault.empty()) kept[index] = authored.layout.sheet_sizes.at(0);
     }
   }
   return kept;

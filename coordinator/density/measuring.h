@@ -10,10 +10,10 @@ void PlantTrees(Job& job, const ImportedScene& world, double unit_m, std::span<S
 // Measures the cells that wait, one region after another.
 void MeasureWaitingCells(Job& job, const Regions& regions, std::span<Subject> subjects);
 
-// The subjects whose own lightmap UVs the layout stage will keep at this texel size, by their place in the
-// list.
-std::vector<size_t> FindKeptUvs(Job& job, const ImportedScene& world, const Settings& settings,
-                                double texel_size_m, std::span<const Subject> subjects);
+// The subjects whose own lightmap UVs the layout stage will keep at this texel size, with the size of their
+// sheet, by their place in the list.
+std::map<size_t, Int2> FindKeptUvs(Job& job, const ImportedScene& world, const Settings& settings,
+                                   double texel_size_m, std::span<const Subject> subjects);
 
 // Light that is darker than this hides its errors.
 float FindDarkness(std::span<const Subject> subjects);

@@ -38,13 +38,15 @@ float ErrorAt(const ErrorCurve& errors, int size) {
   return size % kSizesInAnOctave == 0 ? errors[octave] : std::sqrt(errors[octave] * errors[octave + 1]);
 }
 
+std::array<float, kSizes> TexelSides() noexcept {
+  std::array<float, kSizes> sides{};
+  for (int i = 0; i < kSizes; ++i) sides[i] = TexelOfOctave(static_cast<float>(i) / kSizesInAnOctave);
+  return sides;
+}
+const std::array<float, kSizes> kTexelSides = TexelSides();
+
 // Parts have square texels whole octaves apart, so that neighbours often agree and stay one chart.
 Choice BestWhole(const CellNode& node, bool is_chart, const PlanRules& rules) {
-  static const std::array<float, kSizes> kTexelSides = [] {
-    std::array<float, kSizes> sides{};
-    for (int i = 0; i < kSizes; ++i) sides[i] = TexelOfOctave(static_cast<float>(i) / kSizesInAnOctave);
-    return sides;
-  }();
   const Vec2 lengths = node.cell.rect.Size();
   const float filled =
       (1 - std::min(1.0F, node.area / std::max(lengths.x * lengths.y, 1e-30F))) * kGapsFilled;
@@ -58,11 +60,12 @@ Choice BestWhole(const CellNode& node, bool is_chart, const PlanRules& rules) {
              kShareOfOtherAxis)};
   };
   const int reach = is_chart && lengths.x > kLeastElongation * lengths.y ? kMostStretchInSizes : 0;
-  const int finest = std::min<int>(
-      std::ranges::lower_bound(kTexelSides, 0.99F * rules.finest) - kTexelSides.begin(), kSizes - 1);
+  const int finest = std::min(
+      static_cast<int>(std::ranges::lower_bound(kTexelSides, 0.99F * rules.finest) - kTexelSides.begin()),
+      kSizes - 1);
   Choice best;
-  for (int size = is_chart ? finest : RoundUp(finest, kSizesInAnOctave); size < kSizes;
-       size += is_chart ? 1 : kSizesInAnOctave) {
+  const int stride = is_chart ? 1 : kSizesInAnOctave;
+  for (int size = RoundUp(finest, stride); size < kSizes; size += stride) {
     const Spacing x = spacing(0, size);
     for (int other = std::max(finest, size - reach); other <= std::min(kSizes - 1, size + reach); ++other) {
       const Spacing y = spacing(1, other);

@@ -5,7 +5,7 @@
 namespace bakefarm::engines {
 namespace {
 
-const std::filesystem::path& HoldingBake(const std::filesystem::path& folder) {
+std::filesystem::path HoldingBake(const std::filesystem::path& folder) {
   if (std::error_code missing; !std::filesystem::is_regular_file(folder / kManifestFile, missing)) {
     throw InputError("{}: has no {}, so it is not a finished bake", folder.string(), kManifestFile);
   }

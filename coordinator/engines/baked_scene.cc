@@ -4,6 +4,7 @@
 
 #include "coordinator/gltf/nodes.h"
 #include "coordinator/gltf/primitives.h"
+#include "coordinator/output/manifest.h"
 
 namespace bakefarm::engines {
 namespace {
@@ -43,8 +44,9 @@ std::vector<BakedScene::Node> WalkNodes(const gltf::Element& root) {
 BakedScene::BakedScene(const BakedOutput& bake, size_t scene)
     : document(bake.ReadScene(scene)), nodes(WalkNodes(document.Root())) {
   const auto labelled = bake.light_prefixes.find(bake.scenes[scene]);
-  if (bake.scenes.size() > 1 && labelled == bake.light_prefixes.end()) return;
-  const std::string prefix = bake.scenes.size() > 1 ? labelled->second : "";
+  const bool has_label = bake.scenes[scene] != kSceneFile;
+  if (has_label && labelled == bake.light_prefixes.end()) return;
+  const std::string prefix = has_label ? labelled->second : "";
   for (uint32_t node = 0; node < nodes.size(); ++node) {
     const auto light = bake.lights.find(prefix + nodes[node].path);
     if (light != bake.lights.end() && document.Root()["nodes"].At(node).Extension("KHR_lights_punctual")) {

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 constexpr const char* kRecordFile = "bakefarm_export.json";
 constexpr const char* kRecordKey = "exported_files";
 
-const fs::path& Made(const fs::path& folder) {
+fs::path Made(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) {

@@ -49,7 +49,7 @@ void ForEachAccessorUse(Json& json, Visit visit) {
   ForEachIn(json, "nodes", [&](Json& node) {
     const Json::json_pointer instancing("/extensions/EXT_mesh_gpu_instancing/attributes");
     if (!node.contains(instancing)) return;
-    for (Json& index : node[instancing]) visit(index, Role::kOther);
+    for (auto& index : node[instancing]) visit(index, Role::kOther);
   });
 }
 

@@ -10,7 +10,7 @@ template <typename EarlierKey, typename Key, typename Pair>
 void PairUp(size_t earlier_count, EarlierKey earlier_key, size_t count, Key key, Pair pair) {
   absl::flat_hash_map<std::string, std::vector<uint32_t>> waiting;
   for (auto earlier = static_cast<uint32_t>(earlier_count); earlier-- > 0;) {
-    if (std::string name = earlier_key(earlier); !name.empty()) waiting[std::move(name)].push_back(earlier);
+    if (const std::string name = earlier_key(earlier); !name.empty()) waiting[name].push_back(earlier);
   }
   for (uint32_t i = 0; i < count; ++i) {
     const auto found = waiting.find(key(i));

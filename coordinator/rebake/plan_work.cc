@@ -180,16 +180,17 @@ WorkPlan PlanWork(const BakeContext& bake, double texel_size_m, std::optional<Ba
   state.tiles = bake.world.scene.tiles;
   state.tile_outputs.resize(state.tiles.size());
   state.drift.resize(imported_instances.size());
-  std::optional<Comparison> comparison;
+  std::optional<WorkPlan> rebake;
   // Automatic density follows the sky and the suns.
   if (earlier && earlier->print.layout_settings == bake.print.layout_settings &&
       (bake.settings.has_texel_size() || earlier->print.sample_settings == bake.print.sample_settings)) {
-    comparison = Compare(earlier->print, bake.print);
+    const Comparison comparison = Compare(earlier->print, bake.print);
+    if (IsAnEdit(*earlier, comparison)) {
+      rebake = RebakePlanner(bake, comparison, state).Run(std::move(*earlier));
+    }
   }
-  const bool is_edit = comparison && IsAnEdit(*earlier, *comparison);
-  WorkPlan plan = is_edit ? RebakePlanner(bake, *comparison, state).Run(std::move(*earlier))
-                          : PlanAfresh(bake, texel_size_m, state);
-  if (is_edit && bake.settings.has_max_texels() && state.atlas.TexelCount() > bake.settings.max_texels()) {
+  WorkPlan plan = rebake ? *rebake : PlanAfresh(bake, texel_size_m, state);
+  if (rebake && bake.settings.has_max_texels() && state.atlas.TexelCount() > bake.settings.max_texels()) {
     bake.world.meshes = imported_meshes;
     bake.world.scene.instances = imported_instances;
     bake.regions.MeshesChanged();

@@ -36,6 +36,7 @@ void AddLampsInside(const Scene& world, Edits& edits) {
 
 std::vector<Cluster> ClustersOf(const BakeContext& bake, const Edits& edits, double ambient) {
   std::vector<DBox> places;
+  places.reserve(edits.boxes.size() + edits.lamps.size());
   for (const EditedBox& box : edits.boxes) places.push_back(box.bounds);
   for (const Lamp& lamp : edits.lamps) places.push_back({lamp.position, lamp.position});
   std::vector<Cluster> clusters;

@@ -5,6 +5,7 @@
 namespace bakefarm {
 namespace {
 
+constexpr double kEndless = std::numeric_limits<double>::infinity();
 constexpr size_t kMostLampBeams = 8;
 constexpr double kShareWorthABeam = 0.01;  // Of the light that would reach the region if nothing blocked it.
 constexpr double kWidestSpread = 0.1;      // A wider sun casts no shadow with a shape from afar.
@@ -26,7 +27,7 @@ void ExactZone::AddBeams(const Scene& world, const DBox& lit) {
     if (lamp.kind == LampKind::kSun) {
       total += intensity;
       beams_.push_back(
-          {lit, -lamp.direction.As<double>(), kInfinity, std::min<double>(lamp.radius, kWidestSpread)});
+          {lit, -lamp.direction.As<double>(), kEndless, std::min<double>(lamp.radius, kWidestSpread)});
       continue;
     }
     const double distance = Gap(lit, {lamp.position, lamp.position});
@@ -44,7 +45,7 @@ void ExactZone::AddBeams(const Scene& world, const DBox& lit) {
 }
 
 double ExactZone::DistanceTo(const DBox& box) const {
-  double nearest = kInfinity;
+  double nearest = kEndless;
   for (const DBox& lit : lit_) nearest = std::min(nearest, Gap(lit, box));
   return nearest;
 }

@@ -106,6 +106,56 @@ std::vector<std::string> BakedLightsWithNewSun(const gltf::Element& manifest, bo
   return {ids.begin(), ids.end()};
 }
 
+// Returns its name.
+std::string CopyFile(const Relighter& relighter, OutputFolder& output, const gltf::Element& file) {
+  output.Stage(file.Text(), ReadFile(relighter.PathOf(file)));
+  return file.Text();
+}
+
+// Returns notes.
+std::vector<std::string> RelightTiles(const Relighter& relighter, const NewLighting& lighting,
+                                      const gltf::Element& old, nlohmann::ordered_json& manifest,
+                                      OutputFolder& output) {
+  std::vector<std::string> notes;
+  for (size_t i = 0; const gltf::Element& tile : old["tiles"].Items()) {
+    if (tile["probes"]) {
+      output.Stage(tile["probes"].Text(), RelitProbes(relighter.PathOf(tile["probes"]),
+                                                      relighter.PathOf(tile["transfer"]), lighting));
+    }
+    // Vertex light has no transfer data, and its occlusion stays true.
+    if (tile["vertex"]) CopyFile(relighter, output, tile["vertex"]);
+    if (tile["vertex"] && notes.empty()) {
+      notes.emplace_back("Vertex light stays as it was baked. Light those objects from the probes instead.");
+    }
+    manifest["tiles"][i++].erase("transfer");
+  }
+  return notes;
+}
+
+void RelightPages(const Relighter& relighter, const NewLighting& lighting, const gltf::Element& old,
+                  nlohmann::ordered_json& manifest, OutputFolder& output) {
+  std::vector<Stored<Image>> pages;
+  float brightest = 0;
+  for (const gltf::Element& page : old["pages"].Items()) {
+    const Image light = relighter.LightOf(page);
+    for (const Rgb texel : light.cells) brightest = std::max(brightest, MaxComponent(texel));
+    nlohmann::ordered_json& entry = manifest["pages"][pages.size()];
+    entry = {{"size", entry["size"]},
+             {"tile", entry["tile"]},
+             {"lightmap", fmt::format("lightmap_{}.exr", pages.size())}};
+    if (page["ao"]) entry["ao"] = CopyFile(relighter, output, page["ao"]);
+    if (page["shadowmask"] && !lighting.sun_changed) {
+      entry["shadowmask"] = CopyFile(relighter, output, page["shadowmask"]);
+    }
+    pages.emplace_back(light);
+  }
+  manifest["intensity"] = IntensityFor(brightest);
+  for (size_t page = 0; page < pages.size(); ++page) {
+    output.Stage(manifest["pages"][page]["lightmap"],
+                 EncodeHalfExr(pages[page].Load(), IntensityFor(brightest)));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const RelightRequest& request) {
@@ -129,44 +179,9 @@ std::vector<std::string> Relight(const fs::path& from, const fs::path& to, const
   Blaming(from.string(), [&] {
     if (lighting.sun_changed) manifest["baked_lights"] = BakedLightsWithNewSun(old, lighting.direct_sun);
     const Relighter relighter(from, old, lighting);
-    const auto copy = [&](const gltf::Element& file) {
-      const fs::path path = relighter.PathOf(file);
-      claimed.output.Stage(file.Text(), ReadFile(path));
-      return file.Text();
-    };
-    for (const gltf::Element& scene : old["scenes"].Items()) copy(scene);
-    for (size_t i = 0; const gltf::Element& tile : old["tiles"].Items()) {
-      if (tile["probes"]) {
-        claimed.output.Stage(
-            tile["probes"].Text(),
-            RelitProbes(relighter.PathOf(tile["probes"]), relighter.PathOf(tile["transfer"]), lighting));
-      }
-      // Vertex light has no transfer data, and its occlusion stays true.
-      if (tile["vertex"]) copy(tile["vertex"]);
-      if (tile["vertex"] && notes.empty()) {
-        notes.emplace_back(
-            "Vertex light stays as it was baked. Light those objects from the probes instead.");
-      }
-      manifest["tiles"][i++].erase("transfer");
-    }
-    std::vector<Stored<Image>> pages;
-    float brightest = 0;
-    for (const gltf::Element& page : old["pages"].Items()) {
-      const Image light = relighter.LightOf(page);
-      for (const Rgb texel : light.cells) brightest = std::max(brightest, MaxComponent(texel));
-      nlohmann::ordered_json& entry = manifest["pages"][pages.size()];
-      entry = {{"size", entry["size"]},
-               {"tile", entry["tile"]},
-               {"lightmap", fmt::format("lightmap_{}.exr", pages.size())}};
-      if (page["ao"]) entry["ao"] = copy(page["ao"]);
-      if (page["shadowmask"] && !lighting.sun_changed) entry["shadowmask"] = copy(page["shadowmask"]);
-      pages.emplace_back(light);
-    }
-    manifest["intensity"] = IntensityFor(brightest);
-    for (size_t page = 0; page < pages.size(); ++page) {
-      claimed.output.Stage(manifest["pages"][page]["lightmap"],
-                           EncodeHalfExr(pages[page].Load(), IntensityFor(brightest)));
-    }
+    for (const gltf::Element& scene : old["scenes"].Items()) CopyFile(relighter, claimed.output, scene);
+    notes = RelightTiles(relighter, lighting, old, manifest, claimed.output);
+    RelightPages(relighter, lighting, old, manifest, claimed.output);
   });
   claimed.output.Commit(manifest.dump(1) + "\n");
 

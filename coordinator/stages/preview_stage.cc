@@ -64,6 +64,7 @@ void Previewer::Start() {
   const RegionAtlas atlas(state_.atlas, *region, shown);
   const MappedScene mapped = atlas.With(*region);
   std::vector<Blob> pages;
+  pages.reserve(atlas.world_pages.size());
   for (const uint32_t page : atlas.world_pages) {
     pages.push_back(Encode(state_.pages[page].texels.Load().light));
   }

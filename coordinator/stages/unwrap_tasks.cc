@@ -1,5 +1,6 @@
 #include "coordinator/stages/unwrap_tasks.h"
 
+#include "coordinator/plan/packing_rules.h"
 #include "coordinator/plan/pieces.h"
 #include "coordinator/stages/result_checks.h"
 
@@ -11,6 +12,7 @@ Ticket StartJudgingUvs(Job& job, const Settings& settings, const Mesh& mesh) {
   task.set_mesh(request.Attach(Encode(mesh)));
   task.set_page_size_texels(settings.page_size());
   task.set_keep_unsound(settings.lightmap_uvs() == v1::UVS_KEEP);
+  *task.mutable_rules() = PackingFor(settings);
   request.Expect<AuthoredLayout>([count = mesh.triangles.size()](const AuthoredLayout& authored) {
     return !authored.fault.empty() || IsSound(authored.layout, count);
   });

@@ -76,7 +76,8 @@ TEST(Density, AShadowOnAWidePlainIsSharpAndOpensNoCrack) {
       EXPECT_NEAR(baked.LightAt({x, 0, side * 2.2}, kUp).x, 1, 0.02) << x;
     }
   }
-  for (double x = 12.2; x < kHalfSide; x *= 1.1) {
+  for (int step = 0; step < 47; ++step) {
+    const double x = 12.2 * std::pow(1.1, step);
     EXPECT_NEAR(baked.LightAt({x, 0, x / 9}, kUp).x, 1, 0.02) << x;
   }
   EXPECT_GT(TexelSideAt(baked, {700, 0, 600}), 50);
@@ -98,7 +99,8 @@ TEST(Density, ALampsFalloffIsFollowedAcrossTheBordersOfParts) {
   scene.Add("floor", Floor(30), Matte(Rgb::All(0.5F)));
   scene.AddLight({{"type", "point"}, {"intensity", kPi}}, {7, 1, -4});
   const Baked baked = Baked::From(scene, fmt::format("{}max_texels = 20_000", kQuick));
-  for (double r = 0; r < 12; r += 0.03) {
+  for (int step = 0; step < 400; ++step) {
+    const double r = 0.03 * step;
     const double expected = std::pow(1 + r * r, -1.5);
     EXPECT_NEAR(baked.LightAt({7 - 0.8 * r, 0, -4 + 0.6 * r}, kUp).x, expected, 0.04 * expected) << r;
   }
@@ -151,8 +153,16 @@ TEST(Density, InstancesThatAreNotSampledKeepTheirShadows) {
 
 using DensityRebake = WorldTest;
 
+TEST_F(DensityRebake, AnEditStaysWithinTheBudget) {
+  const std::string toml = fmt::format("{}max_texels = 10_000", kQuick);
+  SceneBuilder scene = TowerOnAPlain(100);
+  BakeInto("out", scene, toml);
+  scene.Add("other tower", Cuboid({58, 0, 58}, {62, 10, 62}), Matte({}));
+  EXPECT_LE(BakeInto("out", scene, toml).report.texels(), 10'000U);
+}
+
 TEST_F(DensityRebake, ANewShadowOnFlatLightGetsTexels) {
-  const std::string toml = fmt::format("{}max_texels = 40_000", kQuick);
+  const std::string toml = kQuick;
   SceneBuilder scene = TowerOnAPlain(100);
   EXPECT_GT(TexelSideAt(BakeInto("out", scene, toml), {66, 0, 60.1}), 5);
   scene.Add("other tower", Cuboid({58, 0, 58}, {62, 10, 62}), Matte({}));

@@ -14,7 +14,7 @@
 namespace bakefarm {
 
 inline constexpr const char* kAwkwardName = "Inn \"A\"\\\n[ext_resource] <b>$(x)\xC3\xA9";
-inline const Vec3 kToSun = Normalize(Vec3{1, 2, 0.5F});
+inline constexpr Vec3 kToSun = Vec3{1, 2, 0.5F} / 2.2912878F;
 
 // A floor that needs several pages of 64, and two copies of a box, one of them turned and mirrored. The sun
 // gives 1 to a surface that faces it, and nothing bounces.

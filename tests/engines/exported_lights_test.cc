@@ -6,9 +6,12 @@
 namespace bakefarm {
 namespace {
 
-// Those of the last node.
+// Those of the first light.
 gltf::Json LightFacts(const gltf::Document& scene) {
-  return scene.json.at("nodes").back().at("extras").at("baked_lighting");
+  for (const gltf::Json& node : scene.json.at("nodes")) {
+    if (node.contains("extensions")) return node.at("extras").at("baked_lighting");
+  }
+  return {};
 }
 
 TEST_F(ExportedBake, MarksTheLightsOfAFileWhoseNameIsNotPlain) {

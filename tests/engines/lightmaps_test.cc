@@ -91,7 +91,7 @@ TEST_F(UnityExport, TellsAMixedLightItsChannel) {
 }
 
 TEST_F(UnityExport, VertexTablesRebuildTheBakedMeshFromTheSource) {
-  examples::SceneBuilder scene = SunnyYard();
+  const examples::SceneBuilder scene = SunnyYard();
   BakeScene(scene);
   // The floor's long edges were cut.
   EXPECT_THAT(TryExport("unity", {"--source", Path("in.glb")}).messages, HasSubstr("floor"));

@@ -91,7 +91,7 @@ TEST_F(Cutting, TheOutputHasChildNodesWithEveryAttributeAndUnbrokenLight) {
 
   const Baked baked(scratch / "out");
   std::vector<Corners<DVec3>> triangles;
-  for (const Baked::Face& face : baked.faces) triangles.push_back(face.corners);
+  std::ranges::transform(baked.faces, std::back_inserter(triangles), &Baked::Face::corners);
   EXPECT_NEAR(TotalArea(triangles), 500 * 200, 0.1);
   for (const double x : {-128.01, -127.99, 127.99, 128.01}) {
     EXPECT_NEAR(baked.LightAt({x, 0, 7}, kUp).x, 1, 0.01);

@@ -12,7 +12,7 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
 
-const Rgb kGrey = Rgb::All(0.5F);
+constexpr Rgb kGrey = Rgb::All(0.5F);
 constexpr Vec3 kSunward{0.3F, -1, 0.2F};
 
 class Rebake : public WorldTest {

@@ -70,7 +70,7 @@ TEST_F(LargeWorld, ATunnelLongerThanTheExactZoneStaysDark) {
                         Cuboid({0, 0, -7}, {10, 12, -6}) + Cuboid({0, 0, 6}, {10, 12, 7});
   const uint32_t mesh = scene.AddMesh(ring, Matte({0.9, 0.9, 0.9}));
   for (int x = -400; x < 400; x += 10) {
-    scene.AddNode({{"mesh", mesh}, {"translation", {x, 0, 0}}, {"extras", kUnmapped}});
+    scene.AddNode({{"mesh", mesh}, {"translation", {x, 0, 0}}, {"extras", Unmapped()}});
   }
   for (const float x : {-415.0F, 399.0F}) AddCubes(scene, {x, -2, -8}, {1, 1, 1}, 16);
   scene.AddSun(100'000, {0.1, -1, 0.1});

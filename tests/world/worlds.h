@@ -12,7 +12,7 @@
 
 namespace bakefarm {
 
-inline const examples::Json kUnmapped = {{"bakefarm_receives_lightmap", false}};
+inline examples::Json Unmapped() { return {{"bakefarm_receives_lightmap", false}}; }
 
 // Makes a world large: a heap of over a million triangles, far below all else.
 inline void AddBallast(examples::SceneBuilder& scene) {
@@ -20,7 +20,7 @@ inline void AddBallast(examples::SceneBuilder& scene) {
   const uint32_t mesh = scene.AddMesh(ball, examples::Matte({}));
   for (size_t triangles = 0; triangles <= 1'000'000; triangles += ball.positions.size()) {
     scene.AddNode(
-        {{"name", "ballast"}, {"mesh", mesh}, {"translation", {4, -3004, 4}}, {"extras", kUnmapped}});
+        {{"name", "ballast"}, {"mesh", mesh}, {"translation", {4, -3004, 4}}, {"extras", Unmapped()}});
   }
 }
 
@@ -31,7 +31,7 @@ inline void AddCubes(examples::SceneBuilder& scene, Vec3 low, Int3 counts, float
     Rect{{}, {counts.x, counts.y}}.ForEach([&](Int2 p) {
       const Vec3 at = low + Int3{p.x, p.y, z}.As<float>() * side;
       scene.AddNode(
-          {{"name", "cube"}, {"mesh", mesh}, {"translation", examples::ToJson(at)}, {"extras", kUnmapped}});
+          {{"name", "cube"}, {"mesh", mesh}, {"translation", examples::ToJson(at)}, {"extras", Unmapped()}});
     });
   }
 }

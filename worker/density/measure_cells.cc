@@ -122,8 +122,9 @@ class CellMeter {
       from = std::min(from, crossing.from);
       to = std::max(to, crossing.to);
     }
-    from = std::max(from, Dot(cell.rect.low - surface.spot, along));
-    to = std::min(to, Dot(cell.rect.high - surface.spot, along));
+    // It runs a step past the cell, as a shadow's edge may lie right on the border.
+    from = std::max(from, Dot(cell.rect.low - surface.spot, along) - cell.step);
+    to = std::min(to, Dot(cell.rect.high - surface.spot, along) + cell.step);
     if (to - from < 1e-3F * cell.step) return {};
 
     const int count =

@@ -212,7 +212,7 @@ class TaskRunner::Execution {
 
   BlockLight Run(const pb::GatherTask& task) {
     const std::shared_ptr<const Mapping> mapping = MappingOf(task);
-    GatherPass pass{
+    const GatherPass pass{
         task.block(),
         task.pass(),
         task.seed(),
