@@ -20,6 +20,7 @@ constexpr double kDearestGain = 1e3;  // Of a uniform bake's texel.
 constexpr double kPricePrecision = 1.01;
 constexpr float kErrorOfBusyLight = 0.002F;  // At a uniform bake's texel.
 constexpr double kUniformFill = 0.7;
+constexpr double kMostUniformShare = 0.8;  // Of the budget.
 // The plan cannot foresee the packing, so it aims high, and the layout stage then shrinks it to fit.
 constexpr double kOvershoot = 1.04;
 
@@ -51,7 +52,13 @@ class DensityChooser {
       if (!frozen) FitBudget([&](const PlanTotals& totals) { return TypicalTexelM(totals); });
       if (round == kMostRounds || !RefineGuesses(round < kMostLongRounds)) break;
     }
-    if (DropKeptUvs() && !frozen) FitBudget([&](const PlanTotals&) { return density_.texel_size_m; });
+    if (DropKeptUvs() && !frozen) {
+      // The typical texel may be that of a sharp shadow, which a whole sheet of kept UVs cannot afford.
+      const double affordable_m =
+          std::sqrt(subjects_.uniform_m2 / kUniformFill / (kMostUniformShare * Budget()));
+      FitBudget(
+          [size_m = std::max(density_.texel_size_m, affordable_m)](const PlanTotals&) { return size_m; });
+    }
     for (const Subject& subject : subjects_.automatic) Grade(subject);
     return density_;
   }
@@ -94,10 +101,12 @@ class DensityChooser {
     return density_.unit_m * std::exp(std::min(0.0, totals.log_sizes / (totals.inner_texels + 1)));
   }
 
+  double Budget() const { return TexelBudget(busy_m2_ + subjects_.uniform_m2, settings_); }
+
   // Finds the lowest price at which the texels fit, by bisection.
   template <typename TexelSize>
   void FitBudget(TexelSize texel_size_m) {
-    const double budget = TexelBudget(busy_m2_ + subjects_.uniform_m2, settings_);
+    const double budget = Budget();
     const auto fits = [&](double price) {
       PlanTotals totals;
       for (const Subject& subject : subjects_.automatic) {

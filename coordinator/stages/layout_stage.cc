@@ -18,8 +18,6 @@ constexpr size_t kBurialTaskTexels = 100'000;
 constexpr size_t kBatchTriangles = 400'000;
 constexpr size_t kMeshesNamedInANote = 3;
 constexpr int kMostBudgetTries = 12;
-constexpr int kTriesBack = 3;
-constexpr double kLeastShareOfBudget = 0.8;
 
 Ticket StartSheets(Job& job, const Settings& settings, const StoredLayout& layout) {
   const Blob charts = layout.charts.Encoded().Load();
@@ -268,46 +266,22 @@ WorldAtlas LayOut(const BakeContext& bake, double texel_size_m, std::vector<std:
   const Settings& settings = bake.settings;
   std::vector<uint32_t> all(bake.world.scene.instances.size());
   std::iota(all.begin(), all.end(), 0U);
-  const auto lay_out = [&](double size_m) {
-    WorldAtlas atlas{.texel_size_m = static_cast<float>(size_m),
+  for (int tries = 1;; ++tries) {
+    WorldAtlas atlas{.texel_size_m = static_cast<float>(texel_size_m),
                      .instances = std::vector<InstanceLayout>(all.size())};
-    notes = LayoutPlanner(bake, all, size_m).AddTo(atlas);
+    notes = LayoutPlanner(bake, all, texel_size_m).AddTo(atlas);
     PackPages(bake, atlas);
-    return atlas;
-  };
-  const auto share_of_budget = [&](const WorldAtlas& atlas) {
-    return settings.has_max_texels()
-               ? static_cast<double>(atlas.TexelCount()) / static_cast<double>(settings.max_texels())
-               : 0;
-  };
-  WorldAtlas atlas = lay_out(texel_size_m);
-  double too_fine_m = 0;
-  for (int tries = 1; share_of_budget(atlas) > 1; ++tries) {
+    const uint64_t texels = atlas.TexelCount();
+    if (!settings.has_max_texels() || texels <= settings.max_texels()) return atlas;
     if (tries == kMostBudgetTries) {
       throw InputError("--max-texels {} is too few: the scene's charts need about {} at any density",
-                       settings.max_texels(), atlas.TexelCount());
+                       settings.max_texels(), texels);
     }
-    too_fine_m = texel_size_m;
     // Gutters do not shrink with the charts, so the count falls more slowly than the square of the size, and
     // each try overshoots a little more.
-    texel_size_m *= std::pow(share_of_budget(atlas), 0.58) * (1 + 0.001 * std::pow(tries, 3.5));
-    atlas = lay_out(texel_size_m);
+    texel_size_m *= std::pow(static_cast<double>(texels) / static_cast<double>(settings.max_texels()), 0.58) *
+                    (1 + 0.001 * std::pow(tries, 3.5));
   }
-  // A few large sheets pack in jumps, so that may have gone much too far.
-  for (int tries = 0; tries < kTriesBack && too_fine_m > 0 && share_of_budget(atlas) < kLeastShareOfBudget;
-       ++tries) {
-    const double between_m = std::sqrt(too_fine_m * texel_size_m);
-    const std::vector<std::string> earlier_notes = notes;
-    WorldAtlas finer = lay_out(between_m);
-    if (share_of_budget(finer) > 1) {
-      too_fine_m = between_m;
-      notes = earlier_notes;
-    } else {
-      texel_size_m = between_m;
-      atlas = std::move(finer);
-    }
-  }
-  return atlas;
 }
 
 }  // namespace bakefarm
