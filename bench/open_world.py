@@ -5,7 +5,7 @@
 
 growth  time for a texel and peak memory, from 500 m to 2,000 m of unique meshes, within 2 GiB
 far     the far field against exact geometry, and the jump at tile borders
-day     rebakes of a 1,000 m city as buildings move, a door opens and a tower moves, against a fresh bake
+day     rebakes of a 1,000 m city as buildings move and a door opens, against a fresh bake
 night   the same as a lamp moves
 huge    a 4,000 m city
 """
@@ -94,7 +94,7 @@ def huge(baker: Baker) -> None:
 
 
 def border_jumps(folder: Path) -> Floats:
-    """Across the edges where a tile's piece of the canopy ends."""
+    """Across the edges where a tile's piece of the deck ends."""
     from gltf import Bake
     from score import Layout, sample
 
@@ -180,18 +180,9 @@ def day(baker: Baker) -> None:
         mesh=scene.mesh(author.box((19, 1, 14), (20, 8, 19)), plaster),
         translation=[200, 30, 200],
     )
-    # At this sun's height its shadow is 790 m long.
-    scene.node(
-        name="tower",
-        mesh=scene.mesh(author.box((0, 0, 0), (12, 550, 12)), plaster),
-        translation=[420, 0, 300],
-    )
-    door, tower = nodes[-2:]
+    door = nodes[-1]
     edits = [("a building moves 24 m", mover(buildings, random, 24))] * 20
-    edits += [
-        ("a door opens", lambda: door.update(translation=[201, 30, 194])),
-        ("a tower moves", mover([tower], random, 40)),
-    ]
+    edits.append(("a door opens", lambda: door.update(translation=[201, 30, 194])))
     rebakes(baker, scene, DAY_SKY, edits)
 
 

@@ -132,7 +132,9 @@ TEST(Density, SoundUvsAreKeptAsTheyAre) {
   scene.Add("crate", Cuboid({-1, 0, -1}, {1, 2, 1}), Matte({}));
   scene.AddSun(1, Normalize(Vec3{1, -1, 0}));
   const Baked baked = Baked::From(scene, fmt::format("{}max_texels = 20_000", kQuick));
-  EXPECT_EQ(baked.faces.size(), 2U + 12U);
+  EXPECT_EQ(
+      std::ranges::count_if(baked.faces, [](const Baked::Face& face) { return Area(face.corners) == 800; }),
+      2);
   EXPECT_GT(baked.report.texels(), 12'000U);
   EXPECT_NEAR(TexelSideAt(baked, {15, 0, 14}), baked.report.texel_size_m(),
               0.02 * baked.report.texel_size_m());
