@@ -25,6 +25,7 @@ from numpy.typing import NDArray
 PROGRAM = Path(__file__).resolve().parents[1] / "build/bin/bakefarm"
 DAY_SKY, NIGHT_SKY = "0.3,0.42,0.65", "0.01,0.015,0.03"
 TILE_METRES = 256
+DARK = 1e-3
 Floats = NDArray[np.float64]
 
 
@@ -69,11 +70,11 @@ class Baker:
 
 
 def differences(one: dict[str, Floats], other: dict[str, Floats], names: list[str]) -> str:
-    alike = [name for name in names if one[name].shape == other[name].shape]
+    alike = [name for name in names if one[name].shape == other[name].shape and other[name].mean() > DARK]
     means = np.array([(one[name].mean(), other[name].mean()) for name in alike])
     misses = [np.abs(one[name] - other[name]).mean() / other[name].mean() for name in alike]
     return (
-        f"{len(alike)} of {len(names)} instances have one layout; mean light {means[:, 0].sum() / means[:, 1].sum() - 1:+.3%},"
+        f"{len(alike)} of {len(names)} instances are lit and have one layout; mean light {means[:, 0].sum() / means[:, 1].sum() - 1:+.3%},"
         f" worst instance {np.abs(means[:, 0] / means[:, 1] - 1).max():.2%};"
         f" texels differ by {np.mean(misses):.2%}, in the worst instance {max(misses):.2%}"
     )
@@ -122,10 +123,12 @@ def far(baker: Baker) -> None:
     baker.bake(None, "exact", "--far-field=false")
     coarse = baker.sheets("far")
     print("far field against exact:", differences(coarse, baker.sheets("exact"), list(coarse)))
-    jumps = border_jumps(baker.folder / "far")
-    print(
-        f"jumps at {len(jumps)} points of tile borders: mean {jumps.mean():.3%}, 99th percentile {np.quantile(jumps, 0.99):.2%}"
-    )
+    for out in ("far", "exact"):
+        jumps = border_jumps(baker.folder / out)
+        print(
+            f"{out}, jumps at {len(jumps)} points of tile borders: median {np.median(jumps):.2%},",
+            f"mean {jumps.mean():.2%}, {(jumps > 0.01).mean():.0%} of them over 1%",
+        )
 
 
 def rebakes(baker: Baker, scene: Any, sky: str, edits: list[tuple[str, Callable[[], None]]]) -> None:
