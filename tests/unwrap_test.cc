@@ -100,6 +100,14 @@ TEST(Unwrap, ASpiralRampDoesNotOverlapItself) {
   ExpectEveryReadIsRight(mesh, LayOut(mesh));
 }
 
+TEST(Unwrap, LayersThatAreAHairApartShareNoTexel) {
+  const auto wall = [](float y, float z) { return Quad({0, y, z}, {20, 0, 0}, {0, 10, 0}); };
+  // The third touches both layers across a crack.
+  const Charts charts = Unwrap(MeshOf(wall(0, 0) + wall(0, 0.01F) + wall(10, 0.005F)), kPage);
+  EXPECT_NE(charts.triangles[0].chart, charts.triangles[2].chart);
+  EXPECT_NE(charts.triangles[1].chart, charts.triangles[3].chart);
+}
+
 TEST(Unwrap, CopesWithSliversDuplicatesSpecksAndFacesWithNoArea) {
   Geometry mess = Floor(10) + Floor(10) + Flipped(Floor(10)) + Cuboid({0, 5, 0}, {0.01F, 5.01F, 0.01F}) +
                   Cuboid({0, 7, 0}, {40, 7.001F, 3});

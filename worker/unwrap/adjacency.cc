@@ -37,7 +37,7 @@ class NeighbourFinder {
       if (from > arrow.to) continue;
       const std::span<const Arrow> back = std::ranges::equal_range(leaving[arrow.to], from, {}, &Arrow::to);
       for (const Arrow& other : back.first(std::min(back.size(), kMostFacesOnAnEdge))) {
-        Join({arrow.edge, other.edge}, {Vec2{0, 1}, Vec2{1, 0}});
+        Join({arrow.edge, other.edge}, {Vec2{0, 1}, Vec2{1, 0}}, false);
       }
     }
   }
@@ -52,7 +52,7 @@ class NeighbourFinder {
       segments.push_back({p[e.edge], p[NextCorner(e.edge)], kCrackWidthTexels + RoundingError(p)});
     });
     for (const EdgeMatch& match : MatchEdges(segments)) {
-      Join({loose[match.segments[0]], loose[match.segments[1]]}, match.fractions);
+      Join({loose[match.segments[0]], loose[match.segments[1]]}, match.fractions, true);
     }
   }
 
@@ -67,7 +67,7 @@ class NeighbourFinder {
     }
   }
 
-  void Join(const std::array<HalfEdge, 2>& edges, const std::array<Vec2, 2>& fractions) {
+  void Join(const std::array<HalfEdge, 2>& edges, const std::array<Vec2, 2>& fractions, bool loose) {
     if (edges[0].face == edges[1].face ||
         Dot(faces_[edges[0].face].normal, faces_[edges[1].face].normal) < kCosFold) {
       return;
@@ -80,7 +80,7 @@ class NeighbourFinder {
     for (int side = 0; side < 2; ++side) {
       const HalfEdge& own = edges[side];
       const float share = std::abs(fractions[side].y - fractions[side].x);
-      found_.push_back({own.face, {edges[1 - side].face, own.edge, share, smooth}});
+      found_.push_back({own.face, {edges[1 - side].face, own.edge, share, smooth, loose}});
       if (smooth) continued_[own.face * 3 + own.edge] = true;
     }
   }

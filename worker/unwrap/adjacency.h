@@ -22,6 +22,7 @@ struct Neighbour {
   int edge = 0;         // Of the face that has this neighbour.
   float share = 0;      // Of that edge.
   bool smooth = false;  // Shading is continuous across it.
+  bool loose = false;   // They share no edge, and so may lie at different heights.
 };
 
 // For each face, those that touch its edges without folding back on it. Faces count as touching

@@ -88,6 +88,8 @@ class Charter {
         Grow(seed, axis);
       }
       ReleaseOverlaps(axis);
+    } else if (HasSteps(axis)) {
+      ReleaseOverlaps(axis);
     }
     const FlatChart flat = Flatten(faces_, members_, axis, mesh_.TexelScaleOf(seed).stretch, max_side_);
     for (size_t i = 0; i < members_.size(); ++i) charts_.triangles[members_[i]].uv = flat.uvs[i];
@@ -126,19 +128,34 @@ class Charter {
                                [&](uint32_t f) { return Dot(faces_[f].normal, axis) > kCosPlanar; });
   }
 
+  // Whether a crack in a planar chart may lead onto another layer, such as a panel just off its wall.
+  bool HasSteps(Vec3 axis) const {
+    return std::ranges::any_of(members_, [&](uint32_t f) {
+      const Corners<Vec3>& own = faces_[f].positions;
+      return std::ranges::any_of(neighbours_[f], [&](const Neighbour& n) {
+        return n.loose && charts_.triangles[n.face].chart == charts_.triangles[f].chart &&
+               std::abs(Dot(faces_[n.face].positions[0] - own[0], axis)) > RoundingError(own);
+      });
+    });
+  }
+
   Vec3 MeanNormal() const {
     Vec3 sum;
     for (const uint32_t member : members_) sum += faces_[member].normal * faces_[member].area;
     return Normalize(sum);
   }
 
-  // A spiral ramp projects onto itself. Faces that would share a texel with a far part of the chart
-  // are left for a later one.
+  // A spiral ramp projects onto itself. Faces that would share a texel with a far part of the chart,
+  // or with another layer, are left for a later one.
   void ReleaseOverlaps(Vec3 axis) {
     const Basis basis = Basis::About(axis);
     const Vec3 origin = faces_[members_[0]].positions[0];
-    absl::flat_hash_map<std::pair<int, int>, Vec3> owners;
-    std::vector<std::pair<std::pair<int, int>, Vec3>> claims;
+    struct Claim {
+      Vec3 point;
+      bool covers = false;  // The texel's centre.
+    };
+    absl::flat_hash_map<std::pair<int, int>, Claim> owners;
+    std::vector<std::pair<std::pair<int, int>, Claim>> claims;
     std::erase_if(members_, [&](uint32_t member) {
       Corners<Vec3> local;
       Corners<Vec2> uv;
@@ -148,20 +165,23 @@ class Charter {
       }
       claims.clear();
       bool overlaps = false;
+      const float rounding = 4 * RoundingError(faces_[member].positions);
       ForEachFootprintTexel(uv, 1, FootprintBounds(uv, 1), [&](Int2 texel) {
-        const Vec3 p = Interpolate(local, NearestOnTriangle(uv, CenterOf(texel)).weights);
+        const NearestPoint nearest = NearestOnTriangle(uv, CenterOf(texel));
+        const Claim claim{Interpolate(local, nearest.weights), nearest.distance_squared == 0};
         const auto owner = owners.find({texel.x, texel.y});
-        if (owner == owners.end()) {
-          claims.push_back({{texel.x, texel.y}, p});
-        } else {
-          const Vec3 gap = p - owner->second;
-          overlaps = overlaps || std::abs(gap.z) > 1 + 2 * Length(Vec2{gap.x, gap.y});
+        if (owner == owners.end() || (claim.covers && !owner->second.covers)) {
+          claims.push_back({{texel.x, texel.y}, claim});
         }
+        if (owner == owners.end()) return;
+        const Vec3 gap = claim.point - owner->second.point;
+        const float allowed = claim.covers && owner->second.covers ? rounding : 1;
+        overlaps = overlaps || std::abs(gap.z) > allowed + 2 * Length(Vec2{gap.x, gap.y});
       });
       if (overlaps) {
         ChartOf(member) = kNone;
       } else {
-        owners.insert(claims.begin(), claims.end());
+        for (const auto& [texel, claim] : claims) owners.insert_or_assign(texel, claim);
       }
       return overlaps;
     });
