@@ -250,10 +250,10 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
   BlockLight light{.sums = Grid<PackedSums>(sums.rect)};
   SampleCounts counts =
       pass.uniform_samples > 0
-          ? UniformCounts(survey.flags, pass.uniform_samples, pass.sparse)
-          : PlanSamples(scene.GetWorld(), survey, sums, pass.goal, light.summary.wanted_samples);
+          ? UniformCounts(scene.GetWorld(), mapping, survey, pass.uniform_samples, pass.sparse)
+          : PlanSamples(scene.GetWorld(), mapping, survey, sums, pass.goal, light.summary.wanted_samples);
   if (pass.uniform_samples == 0) {
-    PlanLayerSamples(scene.GetWorld(), pass.plan, survey, pass.earlier, pass.goal, counts,
+    PlanLayerSamples(scene.GetWorld(), mapping, pass.plan, survey, pass.earlier, pass.goal, counts,
                      light.summary.wanted_samples);
   }
   for (size_t i = 0; i < sums.cells.size(); ++i) {

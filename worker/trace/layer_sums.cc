@@ -100,7 +100,7 @@ std::vector<Grid<LayerSamples>> LayerSums::Packed(const BlockSums& sums) const {
   return layers;
 }
 
-void PlanLayerSamples(const World& world, const LayerPlan& plan, const Survey& survey,
+void PlanLayerSamples(const World& world, const Mapping& mapping, const LayerPlan& plan, const Survey& survey,
                       const BlockLight& earlier, const SampleGoal& goal, SampleCounts& counts,
                       float& wanted) {
   constexpr float kMostForOcclusion = 16;
@@ -113,7 +113,7 @@ void PlanLayerSamples(const World& world, const LayerPlan& plan, const Survey& s
   const auto raise_for = [&](uint32_t layer, float least_spread, float most_samples, float darkness) {
     float own_wanted = 0;
     const SampleCounts own =
-        PlanSamples(world, unlit, AsLight(earlier.layers.at(layer), counted, least_spread),
+        PlanSamples(world, mapping, unlit, AsLight(earlier.layers.at(layer), counted, least_spread),
                     {goal.samples_at_unit_spread, most_samples, darkness}, own_wanted);
     std::ranges::transform(counts.cells, own.cells, counts.cells.begin(), std::ranges::max);
     return own_wanted;

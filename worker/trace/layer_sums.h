@@ -71,7 +71,7 @@ class LayerSums {
 
 // Raises the counts where occlusion or sky transfer is noisier than the light, as they are where it is dark
 // or even.
-void PlanLayerSamples(const World& world, const LayerPlan& plan, const Survey& survey,
+void PlanLayerSamples(const World& world, const Mapping& mapping, const LayerPlan& plan, const Survey& survey,
                       const BlockLight& earlier, const SampleGoal& goal, SampleCounts& counts, float& wanted);
 
 // The layers that go with `light.cache`.

@@ -14,16 +14,35 @@ constexpr uint32_t kMostInOnePass = 512;  // Keeps tasks short, so that a crash 
 // A patch takes one count throughout, so that its samples are stratified as a whole.
 constexpr int kPatchSide = 16;
 constexpr int kSmoothingSide = 7;  // Roughly the texels that the denoiser averages, along each axis.
-constexpr float kLeastWeighedScale = 0.125F;
+constexpr float kMostWeighedArea = 64;
+constexpr float kShareOfRim = 0.25F;  // A chart's last row and column add little surface.
+constexpr float kMostSamplesForArea = 16;
+constexpr float kAreaWorthDoubling = 1.1F;
 
 // Sums over a patch's texels.
 struct Pool {
   float texels = 0, taken = 0, mean = 0, mean_square = 0, aimed = 0, support = 0;
   float sensitivity = 0;  // Turns an error into a relative one.
-  float texel_scale = 1;  // Its mesh's. A patch is all of one chart.
+  float area = 0;
 };
 
-// For each texel, in all.
+// The surface that a texel stands for, in texels of the bake's own size. Unless density is automatic it is 1.
+float AreaOf(const World& world, const Mapping& mapping, const Survey& survey, size_t texel) {
+  const uint32_t triangle = survey.sites.cells[texel].triangle;
+  const float planned = std::min(1 / Square(world.MeshScaleOf(triangle)), kMostWeighedArea);
+  if (planned <= 1) return planned;
+  // A small chart in flat light is far smaller than the texels that were planned for it.
+  const TexelFlags flags = survey.flags.cells[texel];
+  const float texels = std::abs(SignedArea(mapping.triangles[triangle].uv));
+  const float actual =
+      Area(world.positions[triangle]) / Square(mapping.texel_size_m) / std::max(texels, 1e-12F);
+  return std::clamp(actual * (flags.chart_right && flags.chart_down ? 1 : kShareOfRim), 1.0F, planned);
+}
+
+// The error of a larger texel lies on more surface.
+float WeightOf(const Pool& pool) { return std::cbrt(Square(pool.area / pool.texels)); }
+
+// For each texel, in all, before its area is weighed.
 float WantedSamples(const Pool& pool, const SampleGoal& goal) {
   const float variance = pool.mean_square / pool.texels - Square(pool.mean / pool.texels);
   if (variance <= 0) return 0;
@@ -32,8 +51,6 @@ float WantedSamples(const Pool& pool, const SampleGoal& goal) {
   float wanted = goal.samples_at_unit_spread * std::cbrt(Square(spread));
   // A small chart gives the denoiser fewer texels to average.
   wanted *= std::pow(Square(kSmoothingSide) * pool.texels / pool.support, 0.2F);
-  // The error of a larger texel lies on more surface.
-  wanted *= std::pow(std::max(pool.texel_scale, kLeastWeighedScale), -4.0F / 3);
   // Sampling a light costs a second ray, so the same gain for each ray comes sooner.
   return wanted * (1 - 0.55F * pool.aimed / pool.mean);
 }
@@ -47,15 +64,20 @@ uint16_t MoreSamples(float wanted, float taken) {
 
 }  // namespace
 
-SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool sparse) {
-  SampleCounts counts(flags.rect);
-  flags.rect.ForEach(
-      [&](Int2 p) { counts[p] = flags[p].used && (!sparse || (p.x % 2 == 0 && p.y % 2 == 0)) ? count : 0; });
+SampleCounts UniformCounts(const World& world, const Mapping& mapping, const Survey& survey, uint16_t count,
+                           bool sparse) {
+  SampleCounts counts(survey.flags.rect);
+  counts.rect.ForEach([&](Int2 p) {
+    if (!survey.flags[p].used || (sparse && (p.x % 2 != 0 || p.y % 2 != 0))) return;
+    const float area = AreaOf(world, mapping, survey, counts.IndexOf(p));
+    const float least = std::min(area / kAreaWorthDoubling, kMostSamplesForArea);
+    counts[p] = std::max<uint32_t>(count, std::bit_ceil(static_cast<uint32_t>(CeilToInt(least))));
+  });
   return counts;
 }
 
-SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSums& sums,
-                         const SampleGoal& goal, float& wanted) {
+SampleCounts PlanSamples(const World& world, const Mapping& mapping, const Survey& survey,
+                         const BlockSums& sums, const SampleGoal& goal, float& wanted) {
   const Patches patches(survey.flags, kPatchSide, 1);
   const Grid<float> support = LinkedSupport(survey.flags, kSmoothingSide);
   std::vector<Pool> pools(patches.count);
@@ -68,7 +90,7 @@ SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSu
     const TexelSums& texel = sums.cells[i];
     Pool& pool = pools[patch];
     ++pool.texels;
-    pool.texel_scale = world.MeshScaleOf(survey.sites.cells[i].triangle);
+    pool.area += AreaOf(world, mapping, survey, i);
     pool.taken += texel.count;
     pool.mean += Brightness(texel.Mean());
     pool.mean_square += texel.MeanSquare();
@@ -83,8 +105,9 @@ SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSu
 
   std::vector<uint16_t> more(pools.size());
   std::ranges::transform(pools, more.begin(), [&](const Pool& pool) {
-    const float each = WantedSamples(pool, goal);
-    wanted += each * pool.texels;
+    const float each = WantedSamples(pool, goal) * WeightOf(pool);
+    // The allowance is counted in texels, so what a large one takes for its size comes on top.
+    wanted += each / std::max(WeightOf(pool), 1.0F) * pool.texels;
     return MoreSamples(std::min(each, goal.most_samples), pool.taken / pool.texels);
   });
   SampleCounts counts(sums.rect);

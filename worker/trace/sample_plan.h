@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "common/atlas/texels.h"
-#include "worker/geometry/world.h"
+#include "worker/geometry/mapping.h"
 
 namespace bakefarm {
 
@@ -14,12 +14,15 @@ struct SampleGoal {
   float darkness = 0;
 };
 
-SampleCounts UniformCounts(const Grid<TexelFlags>& flags, uint16_t count, bool sparse);
+// A large texel takes at least a sample for each ordinary one that it replaces, or its noise would spread
+// through the bounce cache.
+SampleCounts UniformCounts(const World& world, const Mapping& mapping, const Survey& survey, uint16_t count,
+                           bool sparse);
 
 // The samples that each texel still needs, judged by the error measured over its patch. A texel stops
 // when one more sample would take less than a fixed amount off its relative error. Adds to `wanted` how many
-// that is in all, before the goal's most is applied.
-SampleCounts PlanSamples(const World& world, const Survey& survey, const BlockSums& sums,
-                         const SampleGoal& goal, float& wanted);
+// that is in all, before the goal's most is applied, and without what large texels take for their size.
+SampleCounts PlanSamples(const World& world, const Mapping& mapping, const Survey& survey,
+                         const BlockSums& sums, const SampleGoal& goal, float& wanted);
 
 }  // namespace bakefarm
