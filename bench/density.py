@@ -16,6 +16,7 @@ from speed import bake, print_table
 
 TOWN_SIDE_M = 96
 PLAIN_SIDE_M = 2000
+PLAIN_HEIGHT_M = -0.02  # Just under the roads, which would flicker with it.
 
 
 def compare(case_file: Path, folder: Path) -> tuple[list[dict[str, str]], bool]:
@@ -43,7 +44,8 @@ def town_on_a_plain(folder: Path) -> dict[str, str]:
     from score import Layout
 
     scene = city(TOWN_SIDE_M)
-    scene.node(name="plain", mesh=scene.mesh(author.floor(PLAIN_SIDE_M / 2), scene.material(0.3)))
+    plain = author.floor(PLAIN_SIDE_M / 2, PLAIN_HEIGHT_M)
+    scene.node(name="plain", mesh=scene.mesh(plain, scene.material(0.3)))
     scene.save(folder / "town.glb")
     run = bake(folder / "town.glb", folder / "town")
 

@@ -5,16 +5,20 @@
 namespace bakefarm {
 namespace {
 
-constexpr float kLongestCellSteps = 18;
+constexpr float kLongestCellSteps = 10;
 // The error along each axis, at a texel of 1, that is assumed of a chart too small to measure, and of
 // instances not sampled.
 constexpr float kErrorOfSpeck = 0.02F;
 constexpr float kErrorOfUnseen = 0.005F;
 // A shadow's corner may reach into a cell and miss its strips, so each takes some of its neighbours' error.
-constexpr float kShareOfNeighbour = 0.15F;
+constexpr float kShareOfNeighbour = 0.1F;
 // A few paths may find no light where there is some. Each cell is credited with one that found this many
 // times the darkness.
 constexpr float kLightOfLuckyPath = 20;
+// An error that is smaller than this is mostly lost in the noise.
+constexpr float kFaintError = 0.005F;
+
+float Noticed(float error) { return error * error / (error + kFaintError); }
 
 AxisErrors MeanErrorsOf(const CellNode& leaf, float darkness, float unseen) {
   const CellLight& light = leaf.measured;
@@ -27,9 +31,10 @@ AxisErrors MeanErrorsOf(const CellNode& leaf, float darkness, float unseen) {
     const float chart_length = axis == 0 ? leaf.cell.chart_size.x : leaf.cell.chart_size.y;
     for (int octave = 0; octave < kTexelOctaves; ++octave) {
       const float texel = std::min(TexelOfOctave(static_cast<float>(octave)), chart_length);
-      errors.along[axis][octave] = leaf.sampled == 0 ? kErrorOfSpeck * texel
-                                                     : weight * light.errors.along[axis][octave] / sampled +
-                                                           unseen * kErrorOfUnseen * texel;
+      errors.along[axis][octave] = leaf.sampled == 0
+                                       ? kErrorOfSpeck * texel
+                                       : weight * Noticed(light.errors.along[axis][octave] / sampled) +
+                                             unseen * kErrorOfUnseen * texel;
     }
   }
   return errors;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kMostLongRounds = 3;
 // A round of so few cells costs little, and follows a shadow from one cell into the next.
-constexpr size_t kCellsOfAShortRound = 2000;
+constexpr size_t kCellsOfAShortRound = 4000;
 constexpr int kMostRounds = 10;
 // Cells are measured again once this share of the texels is planned far finer than they were measured.
 constexpr double kGuessedShare = 0.25;
@@ -18,7 +18,7 @@ constexpr double kGuessedShare = 0.25;
 constexpr double kLeastGain = 0.01;
 constexpr double kDearestGain = 1e3;  // Of a uniform bake's texel.
 constexpr double kPricePrecision = 1.01;
-constexpr float kErrorOfBusyLight = 0.002F;  // At a uniform bake's texel.
+constexpr float kErrorOfBusyLight = 0.0005F;  // At a uniform bake's texel.
 constexpr double kUniformFill = 0.7;
 constexpr double kMostUniformShare = 0.8;  // Of the budget.
 // The plan cannot foresee the packing, so it aims high, and the layout stage then shrinks it to fit.

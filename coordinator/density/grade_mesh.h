@@ -5,7 +5,7 @@
 
 namespace bakefarm {
 
-// Carries out a plan: halves the triangles that straddle its parts, without cracks, and sets each triangle's
+// Carries out a plan: cuts triangles along the borders of its parts, without cracks, and sets each triangle's
 // texel scale. `texel_at_scale_1` is in the charts' units. No edge is left longer than `longest_texels`.
 // Returns false if the mesh had scales already, and those will do.
 bool GradeMesh(Charts charts, const CellTree& tree, const TexelPlan& plan, float texel_at_scale_1,

@@ -9,12 +9,12 @@ namespace bakefarm {
 namespace {
 
 constexpr double kMeasuringShare = 0.02;  // Of a bake's time.
-constexpr float kFinestFirstStep = 0.5F;
-constexpr double kMostFirstSquares = 4e6;  // Of the step. Each takes about two rays.
-constexpr size_t kCellsInATask = 256;      // Counting each instance's.
+constexpr float kFinestFirstStep = 0.65F;
+constexpr double kMostFirstSquares = 2.5e6;  // Of the step. Each takes about eight rays.
+constexpr size_t kCellsInATask = 256;        // Counting each instance's.
 constexpr int kAnyChartTexels = 1 << 24;
 constexpr size_t kTrianglesInFlight = 400'000;
-constexpr float kDarkShareOfTypical = 0.05F;
+constexpr float kDarkShareOfTypical = 0.1F;
 
 Mesh ModelOf(const ImportedScene& world, const Subject& subject, double unit_m) {
   Mesh mesh = InTexels(world.meshes[subject.mesh].mesh.Load(), world.scene.instances[subject.model], unit_m);

@@ -19,6 +19,10 @@ struct PlanTotals {
   double inner_texels = 0;  // Under open surface.
   double log_sizes = 0;     // Summed over those.
 
+  static PlanTotals Of(double texels, double open_area, double texel) {
+    const double inner = open_area / Square(texel);
+    return {texels, inner, inner * std::log(texel)};
+  }
   void Add(const PlanTotals& other, double weight) {
     texels += other.texels * weight;
     inner_texels += other.inner_texels * weight;

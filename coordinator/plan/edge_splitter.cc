@@ -45,10 +45,10 @@ void CopyPoints(const MeshSource& whole, MeshSource& piece) {
 
 }  // namespace
 
-void EdgeSplitter::Halve(size_t triangle, int edge) {
+void EdgeSplitter::Split(size_t triangle, int edge, double height_from, double height_to) {
   Corners<uint32_t> second = mesh_.triangles[triangle];
   second[edge] = mesh_.triangles[triangle][NextCorner(edge)] =
-      Crossing(second[edge], second[NextCorner(edge)], -1, 1);
+      Crossing(second[edge], second[NextCorner(edge)], height_from, height_to);
   mesh_.triangles.push_back(second);
   mesh_.materials.push_back(mesh_.materials[triangle]);
   if (!mesh_.texel_scales.empty()) mesh_.texel_scales.push_back(mesh_.texel_scales[triangle]);

@@ -24,8 +24,9 @@ class EdgeSplitter {
   // Both must outlive this.
   EdgeSplitter(Mesh& mesh, MeshSource& source) : mesh_(mesh), source_(source) {}
 
-  // Splits a triangle at the middle of an edge. One half keeps its number, and the other is added.
-  void Halve(size_t triangle, int edge);
+  // Splits a triangle at a Crossing() of an edge. One part keeps its number, and the other is added.
+  void Split(size_t triangle, int edge, double height_from, double height_to);
+  void Halve(size_t triangle, int edge) { Split(triangle, edge, -1, 1); }
 
   // The vertex where a height that is linear along the edge is zero. The two must have opposite signs.
   uint32_t Crossing(uint32_t a, uint32_t b, double height_a, double height_b);

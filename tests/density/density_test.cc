@@ -3,7 +3,9 @@
 #include <map>
 
 #include "common/atlas/density_cells.h"
+#include "coordinator/density/grade_mesh.h"
 #include "tests/world/worlds.h"
+#include "worker/density/strip.h"
 
 namespace bakefarm {
 namespace {
@@ -53,6 +55,68 @@ TEST(Density, OverlapsOfATriangleAddUpToIt) {
   });
   EXPECT_NEAR(area, SignedArea(triangle), 1e-5);
   EXPECT_LT(Length(moment * (1 / area) - Interpolate(triangle, {1.0F / 3, 1.0F / 3})), 1e-5);
+}
+
+TEST(Density, ALongSliverOfOpenFloorKeepsItsTexelsAndTheRestOfItsFaceDoesNot) {
+  constexpr float kWall = 32;
+  Mesh mesh;
+  MeshSource source;
+  Charts charts{.sizes = {{65, 65}}};
+  const examples::Geometry floor = Quad({}, {kWall + 0.2F, 0, 0}, {0, 64, 0}) +
+                                   Quad({kWall + 0.2F, 0, 0}, {kWall - 0.2F, 0, 0}, {0, 64, 0});
+  for (const Corners<Vec3>& corners : floor.positions) {
+    const auto first = static_cast<uint32_t>(mesh.positions.size());
+    mesh.triangles.push_back({first, first + 1, first + 2});
+    mesh.materials.push_back(0);
+    source.primitive_of_triangle.push_back(0);
+    ChartTriangle& triangle = charts.triangles.emplace_back();
+    triangle.chart = 0;
+    for (int c = 0; c < 3; ++c) {
+      mesh.positions.push_back(corners[c]);
+      triangle.uv[c] = {corners[c].x, corners[c].y};
+    }
+  }
+  // The floor is buried up to the wall, and beyond it needs the finest texels.
+  CellTree tree(charts, 0.5F);
+  for (const uint32_t leaf : tree.waiting) {
+    CellNode& node = tree.nodes[leaf];
+    node.sampled = 1;
+    node.measured.area = node.cell.rect.Size().x * node.cell.rect.Size().y;
+    if (node.cell.rect.low.x < kWall - 1) continue;
+    node.measured.open_area = node.measured.area;
+    node.measured.brightness = 1;
+    for (ErrorCurve& curve : node.measured.errors.along) {
+      for (int octave = 0; octave < kTexelOctaves; ++octave) {
+        curve[octave] = TexelOfOctave(static_cast<float>(octave));
+      }
+    }
+  }
+  tree.Total(0, 0);
+  GradeMesh(charts, tree, TexelPlan(tree, {.price = 1e-3F, .finest = 0.5F}), 1, 1000, mesh, source);
+
+  float fine_area = 0;
+  for (size_t t = 0; t < mesh.triangles.size(); ++t) {
+    const Corners<Vec3> corners = mesh.At(mesh.positions, t);
+    const bool fine = mesh.texel_scales[t].mean == 2;
+    EXPECT_TRUE(fine || BoundsOf(corners).high.x < kWall + 0.01F) << t;
+    if (fine) fine_area += Area(corners);
+  }
+  EXPECT_NEAR(fine_area, kWall * 64, 64);
+}
+
+TEST(Density, AShadowCountsOnlyWhereAlphaLeavesTheSurface) {
+  const auto error_of_edge = [](float coverage) {
+    Strip strip{std::vector<StripPoint>(12), 0.5F, 100};
+    for (size_t i = 0; i < strip.points.size(); ++i) {
+      strip.points[i] = {
+          .place = StripPoint::Place::kOpen, .coverage = coverage, .direct = i < 6 ? 1.0F : 0.0F};
+      strip.points[i].distances.fill(kInfinity);
+    }
+    return ErrorsAlong(strip, 0.1F)[kOctaveOfUnit];
+  };
+  EXPECT_GT(error_of_edge(1), 0.01F);
+  EXPECT_NEAR(error_of_edge(0.5F), error_of_edge(1) / 2, 1e-6);
+  EXPECT_LT(error_of_edge(0), error_of_edge(1) / 20);
 }
 
 TEST(Density, FlatLightCollapsesToAFewTexels) {

@@ -18,12 +18,17 @@ constexpr float kOccluderReach = 1.5F;
 constexpr float kBorderShift = 0.1F;
 // Open surface that is narrower than a texel, beside a solid, may get no texel at all.
 constexpr float kErrorOfGap = 0.3F;
-// Texels blend the two sides of a thin wall, whose ambient light may differ any amount.
+// Texels blend the two sides of a thin wall, whose ambient light may differ any amount. At a solid they
+// spread the shade that lies at its foot.
 constexpr float kErrorOfWall = 0.15F;
 // Bounced light varies over the distance to what it comes from, and larger texels get it fewer samples.
 constexpr float kErrorOfBounce = 0.12F;
 // A gap that is much narrower than a texel is hard to see into, and its light is mostly noise.
 constexpr float kHiddenWithin = 0.7F;
+// Errors show only where alpha leaves the surface, though the strip may have missed some of that.
+constexpr float kLeastCoverage = 0.05F;
+// The ragged outlines of leaves and lace hide most of what is wrong with their light.
+constexpr float kShareSeenAmidHoles = 0.25F;
 // Another part of a buried cell may be open.
 constexpr float kErrorOfBuried = 0.001F;
 
@@ -47,7 +52,8 @@ class StripErrors {
       if (points[begin].place != Place::kOffChart) count_ += count;
       if (points[begin].place == Place::kBuried) buried_ += count;
       if (points[begin].place != Place::kOpen) continue;
-      Add(OpenRun(points).subspan(begin, end - begin), is_buried(begin - 1) || is_buried(end));
+      Add(OpenRun(points).subspan(begin, end - begin),
+          (is_buried(begin - 1) ? 1 : 0) + (is_buried(end) ? 1 : 0));
     }
   }
 
@@ -56,26 +62,28 @@ class StripErrors {
     const float texel = std::min(nominal_texel, strip_.chart_length);
     const float shifted = kBorderShift * slopes_ * texel * std::min(1.0F, 2 * texel / strip_.chart_length);
     const float bounced = hits_ > 0 ? kErrorOfBounce * hits_ * texel / (texel + distances_ / hits_) : 0;
-    const float seen = openness_ / std::max(count_ - buried_, 1.0F);
+    const float seen = (has_holes_ ? kShareSeenAmidHoles : 1) * openness_ / std::max(count_ - buried_, 1.0F);
     return std::min(
         0.5F, (seen * (Residuals(texel) + shifted + bounced) + kErrorOfBuried * buried_ * texel) / count_);
   }
 
  private:
-  void Add(OpenRun run, bool beside_solid) {
+  void Add(OpenRun run, int solid_ends) {
     const auto count = static_cast<float>(run.size());
-    const auto walls = static_cast<float>(std::ranges::count(run.subspan(1), true, &StripPoint::walled));
+    const auto walls =
+        static_cast<float>(solid_ends + std::ranges::count(run.subspan(1), true, &StripPoint::walled));
     for (size_t level = 0; level < residuals_.size(); ++level) {
       const int spacings = kTexelsInSpacings[level];
       residuals_[level] += kErrorPerResidual * SumOfResiduals(run, spacings);
       residuals_[level] += kErrorOfWall * walls * std::min(count, static_cast<float>(spacings));
-      if (!beside_solid) continue;
+      if (solid_ends == 0) continue;
       residuals_[level] += kErrorOfGap * count * Square(std::min(1.0F, static_cast<float>(spacings) / count));
     }
     const auto light = [&](const StripPoint& point) { return point.direct + ambient_ * point.facing; };
     slopes_ += RelativeGap(light(run.front()), light(run.back())) / strip_.spacing;
     for (const StripPoint& point : run) {
-      openness_ += Openness(point, kHiddenWithin);
+      openness_ += Openness(point, kHiddenWithin) * std::max(point.coverage, kLeastCoverage);
+      has_holes_ = has_holes_ || point.coverage == 0;
       const float weight = ambient_ * point.facing / light(point) / kStripDirections;
       for (const float distance : point.distances) {
         if (distance == kInfinity) continue;
@@ -124,6 +132,7 @@ class StripErrors {
 
   const Strip& strip_;
   float ambient_;
+  bool has_holes_ = false;
   // All are sums over the points.
   float count_ = 0, buried_ = 0;
   std::array<float, kTexelsInSpacings.size()> residuals_{};

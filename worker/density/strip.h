@@ -14,6 +14,7 @@ struct StripPoint {
 
   Place place = Place::kOffChart;
   bool walled = false;  // Off from the point before it.
+  float coverage = 1;   // The share of it that alpha leaves.
   float direct = 0;     // Brightness, from lamps.
   float facing = 1;     // How much of the ambient light its normal lets it have, beside the other points.
   // To what is nearest in each direction, in the chart's units. All points look in the same directions.

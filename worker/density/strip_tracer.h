@@ -35,6 +35,9 @@ class StripTracer {
     points_.clear();
     for (const Site& site : sites) points_.push_back(ShadingPointAt(rays_.GetFrame(), site));
     std::vector<StripPoint> strip(sites.size());
+    for (size_t i = 0; i < sites.size(); ++i) {
+      strip[i].coverage = Coverage(world_, world_.MaterialOf(sites[i].triangle), sites[i]);
+    }
     AddLamps(seed, strip);
     LookAround(seed, unit_m, strip);
     AddFacing(strip);
@@ -121,7 +124,7 @@ class StripTracer {
         if (hit && world_.MaterialOf(hit.site.triangle).IsVeil()) hit = rays_.Intersect(ray, Accept::kSolid);
         strip[i].distances[direction] = hit ? hit.distance / unit_m : kInfinity;
         sees_out = sees_out || !hit;
-        if (!sees_out && IsBehindWall(rays_, ray, hit)) ++backs;
+        if (!sees_out && 2 * backs <= kStripDirections && IsBehindWall(rays_, ray, hit)) ++backs;
       }
       const bool buried = !sees_out && 2 * backs > kStripDirections;
       strip[i].place = buried ? StripPoint::Place::kBuried : StripPoint::Place::kOpen;
