@@ -25,6 +25,7 @@ from numpy.typing import NDArray
 PROGRAM = Path(__file__).resolve().parents[1] / "build/bin/bakefarm"
 DAY_SKY, NIGHT_SKY = "0.3,0.42,0.65", "0.01,0.015,0.03"
 TILE_METRES = 256
+DECK_HEIGHT = 3
 DARK = 1e-3
 Floats = NDArray[np.float64]
 
@@ -94,22 +95,43 @@ def huge(baker: Baker) -> None:
     baker.describe("city 4000", "out", baker.bake(city(4000), "out"))
 
 
-def border_jumps(folder: Path) -> Floats:
+def is_indoors(triangles: Floats, x: float, along: Floats) -> NDArray[np.bool_]:
+    """Whether the next face along a border, just above the deck, shows its back."""
+    from gltf import face_normals
+
+    facing = face_normals(triangles)[:, 2]
+    arms, facing = triangles[facing != 0] - (x, DECK_HEIGHT + 0.01, 0), facing[facing != 0]
+    weights = np.cross(np.roll(arms, -1, 1), np.roll(arms, -2, 1))[..., 2] / facing[:, None]
+    met = weights.min(axis=1) >= 0
+    places = (weights * arms[..., 2]).sum(axis=1)[met]
+    order = np.argsort(places)
+    return np.asarray(np.append(facing[met][order], -1)[np.searchsorted(places[order], along)] > 0)
+
+
+def border_jumps(folder: Path, borders: list[float], length: float) -> dict[str, Floats]:
     """Across the edges where a tile's piece of the deck ends."""
     from gltf import Bake
     from score import Layout, sample
 
     bake = Bake(folder)
     nodes = {entry["node"] for entry in bake.manifest["instances"] if entry["id"].startswith("deck")}
-    layout, pages = Layout([mapped for mapped in bake.mapped() if mapped[0].node in nodes]), bake.pages()
-    along = np.arange(-389.7, 390, 1.3)
-    borders = np.concatenate([np.full_like(along, x) for x in (-TILE_METRES / 2, TILE_METRES / 2)])
-    sides = []
-    for step in (-0.02, 0.02):
-        points = np.stack([borders + step, np.full_like(borders, 3), np.tile(along, 2)], axis=1)
-        sides.append(sample(pages, *layout.locate(points, np.tile([0, 1, 0], (len(points), 1)))).mean(axis=1))
+    mapped, pages = bake.mapped(), bake.pages()
+    layout = Layout([entry for entry in mapped if entry[0].node in nodes])
+    along = np.arange(0.3 - length / 2, length / 2, 1.3)
+    points = np.array([(x, DECK_HEIGHT, z) for x in borders for z in along])
+
+    def read(step: float) -> Any:
+        places = layout.locate(points + (step, 0, 0), np.tile([0, 1, 0], (len(points), 1)))
+        return sample(pages, *places).mean(axis=1)
+
+    # Each side is followed to the border itself, so that the slope of a shadow's edge is not taken for a jump.
+    sides = [2 * read(step) - read(2 * step) for step in (-0.01, 0.01)]
     lit = np.minimum(*sides) > 0.05
-    return np.asarray(np.abs(sides[0] - sides[1])[lit] / np.maximum(*sides)[lit])
+    jumps = np.abs(sides[0] - sides[1])[lit] / np.maximum(*sides)[lit]
+    # Texels just inside a wall hold light for the reads outside it, but nobody sees the deck there.
+    triangles = np.concatenate([surface.position for surface, _, _ in mapped])
+    indoors = np.concatenate([is_indoors(triangles, x, along) for x in borders])
+    return {"outside the buildings": jumps[~indoors[lit]], "with those inside": jumps}
 
 
 def far(baker: Baker) -> None:
@@ -118,17 +140,17 @@ def far(baker: Baker) -> None:
     from city import city
 
     scene = city(800)
-    scene.node(name="deck", mesh=scene.mesh(author.floor(396) + (0, 3, 0), scene.material(0.3)))
+    scene.node(name="deck", mesh=scene.mesh(author.floor(396) + (0, DECK_HEIGHT, 0), scene.material(0.3)))
     baker.bake(scene, "far")
     baker.bake(None, "exact", "--far-field=false")
     coarse = baker.sheets("far")
     print("far field against exact:", differences(coarse, baker.sheets("exact"), list(coarse)))
     for out in ("far", "exact"):
-        jumps = border_jumps(baker.folder / out)
-        print(
-            f"{out}, jumps at {len(jumps)} points of tile borders: median {np.median(jumps):.2%},",
-            f"mean {jumps.mean():.2%}, {(jumps > 0.01).mean():.0%} of them over 1%",
-        )
+        for name, jumps in border_jumps(baker.folder / out, [-TILE_METRES / 2, TILE_METRES / 2], 780).items():
+            print(
+                f"{out}, jumps at {len(jumps)} points of tile borders, {name}: median {np.median(jumps):.2%},",
+                f"mean {jumps.mean():.2%}, {(jumps > 0.01).mean():.0%} of them over 1%",
+            )
 
 
 def rebakes(baker: Baker, scene: Any, sky: str, edits: list[tuple[str, Callable[[], None]]]) -> None:

@@ -31,11 +31,25 @@ void PasteTexels(const LitRegion& region, const LayerPlan& layers, BakeState& st
   }
 }
 
-void StitchRegion(const BakeContext& bake, const LitRegion& region, BakeState& state) {
-  std::vector<Grid<uint8_t>> lit(state.pages.size());
-  for (const uint32_t page : PagesOf(region)) lit[page] = Grid<uint8_t>(state.atlas.pages[page].size);
-  for (const Paste& paste : region.pastes) lit[paste.to.page].Paste(Grid<uint8_t>(paste.Target(), 1));
+// 1 where the regions gave new texels. Only for the pages that `wanted` accepts.
+std::vector<Grid<uint8_t>> LitMasks(std::span<const LitRegion> regions, const WorldAtlas& atlas,
+                                    auto wanted) {
+  std::vector<Grid<uint8_t>> masks(atlas.pages.size());
+  for (const LitRegion& region : regions) {
+    for (const Paste& paste : region.pastes) {
+      if (!wanted(paste.to.page)) continue;
+      Grid<uint8_t>& mask = masks[paste.to.page];
+      if (mask.cells.empty()) mask = Grid<uint8_t>(atlas.pages[paste.to.page].size);
+      mask.Paste(Grid<uint8_t>(paste.Target(), 1));
+    }
+  }
+  return masks;
+}
 
+// Stitches the first region. It takes only its share of a seam with a later one, which then closes the rest.
+void StitchFirst(const BakeContext& bake, std::span<const LitRegion> regions, BakeState& state) {
+  const LitRegion& region = regions[0];
+  const auto lit = LitMasks(regions.first(1), state.atlas, [](uint32_t) { return true; });
   std::vector<SeamPoint> points = region.seams.Load();
   std::erase_if(points, [&](const SeamPoint& point) {
     return std::ranges::none_of(point.sides, [&](const PagePoint& side) {
@@ -49,9 +63,10 @@ void StitchRegion(const BakeContext& bake, const LitRegion& region, BakeState& s
       if (pages[side.page].light.cells.empty()) pages[side.page] = state.pages[side.page].texels.Load();
     }
   }
-  StitchPages(bake.job, bake.layers, points, lit, pages);
+  const auto loaded = [&](uint32_t page) { return !pages[page].light.cells.empty(); };
+  StitchPages(bake.job, bake.layers, points, LitMasks(regions, state.atlas, loaded), pages);
   for (const uint32_t page : PagesOf(region)) {
-    if (!pages[page].light.cells.empty()) state.pages[page].Set(pages[page]);
+    if (loaded(page)) state.pages[page].Set(pages[page]);
   }
 }
 
@@ -86,8 +101,9 @@ void MergeRegions(const BakeContext& bake, std::span<const Assignment> assignmen
   if (texels > 0) state.samples_per_texel = samples / texels;
 
   bake.job.BeginStage("stitch", 0.985, regions.size());
-  for (const LitRegion& region : regions) {
-    if (!region.pastes.empty()) StitchRegion(bake, region, state);
+  for (size_t i = 0; i < regions.size(); ++i) {
+    const LitRegion& region = regions[i];
+    if (!region.pastes.empty()) StitchFirst(bake, std::span(regions).subspan(i), state);
     // A large world's pages must not pile up in the temporary folder.
     for (const uint32_t page : regions.size() > 1 ? PagesOf(region) : std::set<uint32_t>()) {
       bake.job.GetCheckpoint().Keep(StoredBlobsOf(state.pages[page]));

@@ -7,8 +7,11 @@
 namespace bakefarm {
 namespace {
 
-// Sides that differ more than this are not one surface in one light: one of them is covered.
-constexpr float kMostSeamContrast = 3;
+// Sides that differ more than this are not one surface in one light: one of them is covered. The edge of a
+// shadow that runs along the seam makes them differ severalfold.
+constexpr float kMostSeamContrast = 10;
+// A black texel cannot give way, so closing a seam beside one blackens the others.
+constexpr float kMostContrastBesideBlack = 3;
 constexpr uint32_t kTheLight = kNone;  // In place of a layer.
 
 // Collects the texels that seams touch, so that a task can solve for them without the pages.
@@ -54,13 +57,25 @@ class SeamCollector {
     return layer == kTheLight ? pages_[page].light : pages_[page].layers[layer];
   }
 
+  bool ReadsBlack(const PagePoint& side) const {
+    constexpr float kLeastTap = 0.02F;
+    const BilinearTaps taps(side.at);
+    const Image& page = LayerOf(side.page, layers_[0]);
+    for (size_t i = 0; i < 4; ++i) {
+      if (taps.weights[i] > kLeastTap && IsBlack(page[page.Clamp(taps.texels[i])])) return true;
+    }
+    return false;
+  }
+
   bool IsOneSurface(const SeamPoint& point) const {
     const auto level = [&](const PagePoint& side) {
       return Brightness(ReadBilinear(LayerOf(side.page, layers_[0]), side.at));
     };
     const float a = level(point.sides[0]);
     const float b = level(point.sides[1]);
-    return std::max(a, b) < kMostSeamContrast * std::min(a, b) && point.length_texels > 0;
+    const float most = ReadsBlack(point.sides[0]) || ReadsBlack(point.sides[1]) ? kMostContrastBesideBlack
+                                                                                : kMostSeamContrast;
+    return std::max(a, b) < most * std::min(a, b) && point.length_texels > 0;
   }
 
   SeamEquation EquationAt(const SeamPoint& point) {

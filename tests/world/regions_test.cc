@@ -94,5 +94,23 @@ TEST_F(LargeWorld, TileBordersShowNoJumpAndNeitherThreadsNorMemoryChangeAByte) {
   EXPECT_EQ(FilesOf("tight"), FilesOf("out"));
 }
 
+TEST_F(LargeWorld, ShadowsThatCrossATileBorderOrRunAlongItShowNoJump) {
+  SceneBuilder scene;
+  scene.Add("ground", Quad({0, 0, -20}, {0, 0, 40}, {300, 0, 0}), Matte({}));
+  // Each cube's shadow ends a little farther on, from just before the border to just after it.
+  for (int i = 0; i < 6; ++i) {
+    AddCubes(scene, {124.7F + 0.12F * static_cast<float>(i), 5, -18 + 6.1F * static_cast<float>(i)},
+             {1, 1, 1}, 3);
+  }
+  scene.AddSun(4 * kPi, {0, -1, 0});
+  AddBallast(scene);
+  const Baked baked = BakeInto("out", scene, "texel_size = 1\nsky = [1, 1, 1]\nquality = \"preview\"");
+  for (int step = -66; step <= 66; ++step) {
+    const double z = 0.3 * step;
+    EXPECT_NEAR(baked.LightAt({127.9995, 0, z}, kUp).x / baked.LightAt({128.0005, 0, z}, kUp).x, 1, 0.003)
+        << z;
+  }
+}
+
 }  // namespace
 }  // namespace bakefarm

@@ -15,6 +15,10 @@ constexpr float kProbeInsetTexels = 0.25F;
 // The cost of a jump across one texel of seam, where the same relative change to a texel costs 1.
 constexpr float kSeamWeight = 60;
 constexpr int kSweeps = 12;
+// Two texels whose centres meet on a seam, as at the border of a tile, can be made equal without blurring
+// anything along it. So such a point counts as this long.
+constexpr float kTwinLengthTexels = 100;
+constexpr float kTwinGapTexels = kChartInset + 0.02F;
 
 struct BorderEdge {
   uint32_t triangle;
@@ -98,19 +102,39 @@ class SeamFinder {
     // An odd number puts one in the middle.
     const int count = 2 * FloorToInt(length * kPointsPerTexel / 2) + 1;
     for (int i = 0; i < count; ++i) {
-      const float t = (static_cast<float>(i) + 0.5F) / static_cast<float>(count);
-      const Site a = SiteOn(match, 0, t);
-      const Site b = SiteOn(match, 1, t);
-      const auto on_page = [&](const Site& s) {
-        return PagePoint{mapping_.triangles[s.triangle].page, mapping_.PageUv(s)};
-      };
-      const SeamPoint point{{on_page(a), on_page(b)}, length / static_cast<float>(count)};
-      const bool joined =
-          point.sides[0].page == point.sides[1].page && Length(point.sides[0].at - point.sides[1].at) < 0.25F;
-      if (!joined && !WallBetween(rays_, mapping_, AnchorBeside(a), AnchorBeside(b))) {
-        points_.push_back(point);
-      }
+      AddPoint(match, (static_cast<float>(i) + 0.5F) / static_cast<float>(count),
+               length / static_cast<float>(count));
     }
+    AddTwins(match);
+  }
+
+  void AddTwins(const EdgeMatch& match) {
+    const auto is_centre = [&](int side, float t) {
+      const Vec2 at = mapping_.PageUv(SiteOn(match, side, t));
+      const Vec2 gap = at - CenterOf(TexelAt(at));
+      return std::max(std::abs(gap.x), std::abs(gap.y)) < kTwinGapTexels;
+    };
+    const Vec2 start = mapping_.PageUv(SiteOn(match, 0, 0));
+    const Vec2 end = mapping_.PageUv(SiteOn(match, 0, 1));
+    const bool across = std::abs(end.x - start.x) > std::abs(end.y - start.y);
+    const auto [from, to] = across ? std::pair(start.x, end.x) : std::pair(start.y, end.y);
+    if (from == to) return;
+    for (int texel = FloorToInt(std::min(from, to)); texel <= FloorToInt(std::max(from, to)); ++texel) {
+      const float t = std::clamp((static_cast<float>(texel) + 0.5F - from) / (to - from), 0.0F, 1.0F);
+      if (is_centre(0, t) && is_centre(1, t)) AddPoint(match, t, kTwinLengthTexels);
+    }
+  }
+
+  void AddPoint(const EdgeMatch& match, float t, float length_texels) {
+    const Site a = SiteOn(match, 0, t);
+    const Site b = SiteOn(match, 1, t);
+    const auto on_page = [&](const Site& s) {
+      return PagePoint{mapping_.triangles[s.triangle].page, mapping_.PageUv(s)};
+    };
+    const SeamPoint point{{on_page(a), on_page(b)}, length_texels};
+    const bool joined =
+        point.sides[0].page == point.sides[1].page && Length(point.sides[0].at - point.sides[1].at) < 0.25F;
+    if (!joined && !WallBetween(rays_, mapping_, AnchorBeside(a), AnchorBeside(b))) points_.push_back(point);
   }
 
   Rays& rays_;
