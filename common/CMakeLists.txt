@@ -28,6 +28,7 @@ bakefarm_add_layer(common
     system/process.cc
     texture/bc6h.cc
     texture/bc6h_block.cc
+    texture/bc6h_search.cc
     texture/containers.cc
     texture/mips.cc
     texture/shared_scale.cc

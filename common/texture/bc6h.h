@@ -15,6 +15,6 @@ inline constexpr int kBc6hBlockSide = 4;
 void FillBlockGutters(MipLevel& level);
 
 // Unsigned BC6H blocks, row by row.
-std::string CompressBc6h(const Image& light);
+std::string CompressBc6h(const MipLevel& level);
 
 }  // namespace bakefarm

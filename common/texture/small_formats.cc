@@ -13,7 +13,7 @@ std::string EncodeSmall(MipLevel page, v1::Format format, int mips, float intens
   std::vector<std::string> levels;
   for (MipLevel& level : MakeMips(std::move(page), mips)) {
     if (IsBc6h(format)) FillBlockGutters(level);
-    levels.push_back(IsBc6h(format) ? CompressBc6h(level.light) : PackRgb9e5(level.light.cells));
+    levels.push_back(IsBc6h(format) ? CompressBc6h(level) : PackRgb9e5(level.light.cells));
   }
   if (format == v1::FORMAT_BC6H_DDS) return WriteBc6hDds(size, levels);
   return WriteKtx2(IsBc6h(format) ? TexelFormat::kBc6h : TexelFormat::kRgb9e5, size, 0, levels);

@@ -74,6 +74,47 @@ TEST(Bc6h, HoldsTwoRampsInEveryPartitionAndMode) {
   EXPECT_GT(parted_blocks, 120);
 }
 
+// The texels of the two regions each take one of the ends, which lie anywhere that the mode allows.
+TEST(Bc6h, WritesEveryModeAsADecoderReadsIt) {
+  Random random(2);
+  for (size_t trial = 0; trial < 20 * bc6h::kModes.size(); ++trial) {
+    bc6h::Block block{.mode = trial % bc6h::kModes.size(), .partition = trial % bc6h::kPartitions.size()};
+    const bc6h::Mode& mode = bc6h::kModes[block.mode];
+    for (size_t end = 0; end < 4; ++end) {
+      for (int c = 0; c < 3; ++c) {
+        const auto first = static_cast<float>(block.ends[0][c]);
+        const float reach = end == 0 ? kInfinity : mode.Reach(c);
+        block.ends[end][c] = FloorToInt(random.Between(std::max(first - reach - 1, 2048 / mode.Step() + 2),
+                                                       std::min(first + reach + 1, 65536 / mode.Step() - 2)));
+      }
+    }
+    for (size_t i = 1; i < 16; ++i)
+      block.indices[i] = random.Between(0, 1) < 0.5F ? 0 : bc6h::LastIndex(mode.regions);
+    std::string bytes;
+    block.AppendTo(bytes);
+    const Image decoded = DecodeLinearImage(WriteBc6hDds({4, 4}, {&bytes, 1}));
+    for (size_t i = 0; i < 16; ++i) {
+      const size_t region = mode.regions == 2 ? bc6h::kPartitions[block.partition] >> i & 1U : 0;
+      for (int c = 0; c < 3; ++c) {
+        const auto step = static_cast<int>(mode.Step());
+        const int half =
+            (block.ends[2 * region + (block.indices[i] > 0 ? 1 : 0)][c] * step + step / 2) * 31 / 64;
+        ASSERT_EQ(decoded.cells[i][c], std::ldexp(1024 + half % 1024, half / 1024 - 25)) << mode.id;
+      }
+    }
+  }
+}
+
+TEST(Bc6h, KeepsADarkRoomDarkBesideALitOne) {
+  Image light(Int2{4, 4});
+  Rect{{}, {4, 2}}.ForEach(
+      [&](Int2 p) { light[p] = Rgb{1, 0.8F, 0.6F} * static_cast<float>(4 + p.x + p.y); });
+  const Image decoded = ThroughBc6h(AllUsed(light));
+  Rect{{0, 2}, {4, 4}}.ForEach([&](Int2 p) { EXPECT_LT(MaxComponent(decoded[p]), 1e-3); });
+  // Only the coarsest mode reaches both. Its ends are 40% apart, so they miss by 10% on average.
+  EXPECT_LT(MeanError(decoded, light), 0.1);
+}
+
 TEST(Bc6h, SpendsNothingOnUnusedTexels) {
   MipLevel level{Image(Int2{4, 4}, {5000, 0, 0}), Grid<uint8_t>(Int2{4, 4})};
   Rect{{1, 1}, {3, 3}}.ForEach([&](Int2 p) {
