@@ -106,6 +106,7 @@ bakefarm_add_layer(coordinator
     rebake/earlier_bake.cc
     rebake/fingerprint.cc
     rebake/plan_work.cc
+    rebake/receipt.cc
     rebake/renewals.cc
     rebake/repaging.cc
     rebake/staleness.cc

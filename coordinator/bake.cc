@@ -7,6 +7,7 @@
 #include "coordinator/plan/estimate.h"
 #include "coordinator/rebake/earlier_bake.h"
 #include "coordinator/rebake/plan_work.h"
+#include "coordinator/rebake/receipt.h"
 #include "coordinator/stages/export_stage.h"
 #include "coordinator/stages/merge_stage.h"
 #include "coordinator/stages/preview_stage.h"
@@ -44,9 +45,17 @@ Manifest Light(const BakeContext& bake, LoadedScene& loaded, const WorkPlan& pla
   return manifest.get();
 }
 
-}  // namespace
+struct Outcome {
+  v1::Report report;
+  std::vector<std::string> notes_of_this_run;  // They would not hold if it were run again.
 
-v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
+  v1::Report WholeReport() && {
+    for (const std::string& note : notes_of_this_run) report.add_notes(note);
+    return std::move(report);
+  }
+};
+
+Outcome RunBake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
                 OutputFolder& output, Scheduler& scheduler, LiveBake& live) {
   ImportedScene& world = loaded.imported;
   Progress& progress = live.controls.progress;
@@ -61,7 +70,7 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   if (world.scene.instances.empty()) {
     output.Commit(Manifest(world.scene, {}, ExportScenes(loaded, {}, output)).Text());
     report.add_notes("The scene has nothing static to bake.");
-    return report;
+    return {report};
   }
 
   BakeState state{.print = Fingerprint::Of(world, settings)};
@@ -79,7 +88,7 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
   Manifest manifest = Light(bake, loaded, plan, state, output, live.draft);
 
   job.BeginStage("export", 1, 2 * state.pages.size());
-  previewer.Start();
+  previewer.Start(plan.assignments);
   ExportPages(bake, state, manifest, output);
   ExportTiles(bake, state, manifest, output);
   manifest.SetCamera(previewer.Finish());
@@ -91,20 +100,37 @@ v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesys
 
   report.set_samples_per_texel(state.samples_per_texel);
   for (const std::string& note : state.notes) report.add_notes(note);
-  if (!plan.reuse.empty()) report.add_notes(plan.reuse);
+  Outcome outcome{report};
+  if (!plan.reuse.empty()) outcome.notes_of_this_run.push_back(plan.reuse);
   if (checkpoint->DamagedSegments() > 0) {
-    report.add_notes(fmt::format("Damaged checkpoint files: {}. Their work was done again.",
-                                 checkpoint->DamagedSegments()));
+    outcome.notes_of_this_run.push_back(fmt::format(
+        "Damaged checkpoint files: {}. Their work was done again.", checkpoint->DamagedSegments()));
   }
-  return report;
+  return outcome;
+}
+
+}  // namespace
+
+v1::Report Bake(LoadedScene loaded, const Settings& settings, const std::filesystem::path& checkpoint_folder,
+                OutputFolder& output, Scheduler& scheduler, LiveBake& live) {
+  return RunBake(std::move(loaded), settings, checkpoint_folder, output, scheduler, live).WholeReport();
 }
 
 v1::Report BakeFile(const ScenePaths& scenes, const Settings& settings, const std::filesystem::path& folder,
                     Scheduler& scheduler, LiveBake& live) {
   DiskFiles files = FilesFor(scenes, settings);
-  LoadedScene loaded = LoadScene(files, scenes, settings);
+  Receipt receipt(files, scenes, settings, folder);
+  if (std::optional<v1::Report> report = settings.fresh() ? std::nullopt : receipt.ReportIfUnchanged()) {
+    report->add_notes("Nothing has changed. Reused the layout, and the light of 100% of the texels.");
+    return *report;
+  }
+  LoadedScene loaded = LoadScene(receipt, scenes, settings);
   UsersFolder claimed(folder, files.Located());
-  return Bake(std::move(loaded), settings, folder / kCheckpointFolder, claimed.output, scheduler, live);
+  receipt.Withdraw();
+  Outcome outcome =
+      RunBake(std::move(loaded), settings, folder / kCheckpointFolder, claimed.output, scheduler, live);
+  receipt.Save(outcome.report);
+  return std::move(outcome).WholeReport();
 }
 
 }  // namespace bakefarm

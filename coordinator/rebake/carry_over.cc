@@ -1,5 +1,7 @@
 #include "coordinator/rebake/carry_over.h"
 
+#include "coordinator/rebake/renewals.h"
+
 namespace bakefarm {
 namespace {
 
@@ -30,19 +32,12 @@ void RestoreMeshes(const BakeState& earlier, const Comparison& comparison, Impor
 }  // namespace
 
 bool IsAnEdit(const BakeState& earlier, const Comparison& comparison) {
-  const auto texels_of = [&](uint32_t instance) {
-    double texels = 0;
-    for (const Sheet& sheet : SheetsOf(earlier.atlas, instance)) {
-      texels += sheet.rect.Size().x * sheet.rect.Size().y;
-    }
-    return texels;
-  };
   double all = 0;
-  for (uint32_t i = 0; i < earlier.atlas.instances.size(); ++i) all += texels_of(i);
+  for (uint32_t i = 0; i < earlier.atlas.instances.size(); ++i) all += TexelsOfInstance(earlier.atlas, i);
   double kept = 0;
   size_t strangers = 0;
   for (const Comparison::Match& match : comparison.matches) {
-    if (match.has_place) kept += texels_of(match.earlier);
+    if (match.has_place) kept += TexelsOfInstance(earlier.atlas, match.earlier);
     if (!match.has_place) ++strangers;
   }
   return 2 * kept >= all && strangers <= std::max<size_t>(comparison.matches.size() / 2, 1);

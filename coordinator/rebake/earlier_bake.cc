@@ -23,6 +23,18 @@ void SaveFinishedBake(Checkpoint& checkpoint, BakeState& state) {
   checkpoint.Tidy(StoredBlobsOf(state));
 }
 
+bool IsFinishedBakeSound(const fs::path& checkpoint_folder) {
+  return std::ranges::all_of(fs::directory_iterator(checkpoint_folder), [](const fs::path& file) {
+    if (file.extension() != kSegmentExtension && file.filename() != kFinishedFile) return true;
+    const std::optional<SegmentContents> contents = ReadSegmentIndex(file);
+    // A bake's samples are checked when they are used.
+    return contents && (!contents->bake_id.empty() ||
+                        std::ranges::all_of(contents->records, [&](const SegmentRecord& record) {
+                          return ReadSegmentRecord(file, record).has_value();
+                        }));
+  });
+}
+
 void ForgetFinishedBake(const fs::path& checkpoint_folder) {
   if (!fs::exists(checkpoint_folder / kFinishedFile)) return;
   Checkpoint checkpoint(checkpoint_folder, "no bake has this id");

@@ -9,6 +9,8 @@ namespace bakefarm {
 std::optional<BakeState> LoadFinishedBake(Checkpoint& checkpoint);
 // Replaces it, and deletes what only earlier bakes needed.
 void SaveFinishedBake(Checkpoint& checkpoint, BakeState& state);
+// Whether all that was kept for a rebake passes its checksums. It changes nothing.
+bool IsFinishedBakeSound(const std::filesystem::path& checkpoint_folder);
 
 // Deletes that bake with all of its work. An unfinished one is left to be resumed.
 void ForgetFinishedBake(const std::filesystem::path& checkpoint_folder);

@@ -72,14 +72,20 @@ std::vector<uint32_t> InstancesOf(std::span<const Renewal> renewals) {
   return instances;
 }
 
+double TexelsOfInstance(const WorldAtlas& atlas, uint32_t instance) {
+  const uint32_t layout = atlas.instances[instance].layout;
+  if (layout == kNone) return 0;
+  double texels = 0;
+  for (const Int2 size : atlas.layouts[layout].sheet_sizes) texels += size.x * size.y;
+  return texels;
+}
+
 double ShareOf(std::span<const Renewal> renewals, const WorldAtlas& atlas) {
   double renewed = 0;
   for (const Renewal& renewal : renewals) renewed += renewal.rect.Size().x * renewal.rect.Size().y;
   double all = 0;
-  for (const InstanceLayout& instance : atlas.instances) {
-    if (instance.layout == kNone) continue;
-    for (const Int2 size : atlas.layouts[instance.layout].sheet_sizes) all += size.x * size.y;
-  }
+  for (uint32_t instance = 0; instance < atlas.instances.size(); ++instance)
+    all += TexelsOfInstance(atlas, instance);
   return renewed / std::max(all, 1.0);
 }
 

@@ -11,6 +11,8 @@ std::vector<Renewal> FindRenewals(const BakeState& state, const std::vector<bool
 void ClearDrift(std::span<const Renewal> renewals, BakeState& state);
 
 std::vector<uint32_t> InstancesOf(std::span<const Renewal> renewals);
+// In its sheets.
+double TexelsOfInstance(const WorldAtlas& atlas, uint32_t instance);
 // Of all the texels in sheets.
 double ShareOf(std::span<const Renewal> renewals, const WorldAtlas& atlas);
 

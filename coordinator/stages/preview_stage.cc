@@ -22,6 +22,13 @@ std::span<const uint32_t> BusiestRegion(const BakeContext& bake) {
   return bake.regions.Own(std::ranges::max_element(triangles) - triangles.begin());
 }
 
+bool AnyLit(std::span<const Assignment> lit, std::span<const uint32_t> instances) {
+  const std::set<uint32_t> wanted(instances.begin(), instances.end());
+  return std::ranges::any_of(lit, [&](const Assignment& assignment) {
+    return std::ranges::any_of(assignment.instances, [&](uint32_t i) { return wanted.contains(i); });
+  });
+}
+
 }  // namespace
 
 Previewer::Previewer(const BakeContext& bake, BakeState& state) : bake_(bake), state_(state) {
@@ -46,19 +53,14 @@ DBox Previewer::Subject() const {
   return DBox{ahead, ahead}.Grown(half_tile);
 }
 
-void Previewer::Start() {
+void Previewer::Start(std::span<const Assignment> lit) {
   const Blob camera = Encode(GetCamera());
   const DBox subject = Subject();
   const std::vector<uint32_t> shown = bake_.regions.Overlapping(subject.Grown(bake_.regions.Margin()));
   std::set<Digest> contents;
-  for (const uint32_t instance : shown) {
-    for (const Sheet& sheet : SheetsOf(state_.atlas, instance)) {
-      contents.insert(state_.pages[sheet.page].texels.Id());
-    }
-    contents.insert(bake_.print.instances[instance].Whole());
-  }
+  for (const uint32_t instance : shown) contents.insert(bake_.print.instances[instance].Whole());
   const Digest source = DigestOf(camera.Id() + bake_.print.sample_settings + absl::StrJoin(contents, ""));
-  if (std::exchange(state_.preview.source, source) == source) return;
+  if (std::exchange(state_.preview.source, source) == source && !AnyLit(lit, shown)) return;
 
   const std::shared_ptr<const Region> region = bake_.regions.Around({&subject, 1});
   const RegionAtlas atlas(state_.atlas, *region, shown);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "coordinator/stages/assignment.h"
 #include "coordinator/stages/bake_context.h"
 #include "coordinator/stages/bake_state.h"
 
@@ -11,8 +12,8 @@ class Previewer {
   // Starts to look for a viewpoint, unless the scene has a camera or the state has one.
   Previewer(const BakeContext& bake, BakeState& state);
 
-  // Starts the picture, unless the state has one of these very pages.
-  void Start();
+  // Starts the picture, unless the state has one and nothing in it has been lit again.
+  void Start(std::span<const Assignment> lit);
   // Puts it in the state. Returns where it was taken from.
   Camera Finish();
 

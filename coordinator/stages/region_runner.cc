@@ -6,6 +6,7 @@
 #include "common/space/region_limits.h"
 #include "coordinator/checkpoint/summary_file.h"
 #include "coordinator/plan/estimate.h"
+#include "coordinator/rebake/renewals.h"
 
 namespace bakefarm {
 namespace {
@@ -15,9 +16,7 @@ constexpr double kLightEnd = 0.95;
 
 double TexelsOf(const WorldAtlas& atlas, const Assignment& assignment) {
   double texels = 1;
-  for (const uint32_t instance : assignment.instances) {
-    for (const Sheet& sheet : SheetsOf(atlas, instance)) texels += sheet.rect.Size().x * sheet.rect.Size().y;
-  }
+  for (const uint32_t instance : assignment.instances) texels += TexelsOfInstance(atlas, instance);
   return texels;
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "common/image/image_codec.h"
+#include "coordinator/rebake/receipt.h"
 #include "tests/world/worlds.h"
 
 namespace bakefarm {
@@ -79,6 +81,46 @@ TEST_F(Rebake, AnUnchangedSceneComputesNothingAndMendsDeletedFiles) {
   EXPECT_EQ(FilesOf("out"), files);
 }
 
+TEST_F(Rebake, AnUnchangedRerunSkipsTheImportButNoticesEveryChange) {
+  const auto is_skipped = [&](const std::string& more = "") {
+    const Baked baked = BakeInto("out", StreetWithCrate({}), "texel_size = 2\nsky = 'sky.exr'\n" + more);
+    return testing::Matches(Contains(HasSubstr("Nothing has changed")))(baked.report.notes());
+  };
+  const auto write_sky = [&](float level) {
+    WriteFile(scratch / "sky.exr", EncodeHalfExr(Image(Int2{8, 4}, Rgb::All(level)), 1));
+  };
+  const auto spoil = [&](const std::string& name) {
+    std::string bytes = ReadFile(scratch / "out" / name);
+    ++bytes[bytes.size() / 2];
+    WriteFile(scratch / "out" / name, bytes);
+  };
+  write_sky(1);
+  EXPECT_FALSE(is_skipped());
+  EXPECT_TRUE(is_skipped());
+  const auto files = FilesOf("out");
+  for (const char* name : {"lightmap_0.exr", "scene.glb", "checkpoint/finished-bake", "checkpoint/receipt"}) {
+    spoil(name);
+    EXPECT_FALSE(is_skipped()) << name;
+    EXPECT_EQ(FilesOf("out"), files) << name;
+  }
+  write_sky(2);
+  EXPECT_FALSE(is_skipped());
+  EXPECT_NE(FilesOf("out"), files);
+  EXPECT_TRUE(is_skipped());
+  EXPECT_FALSE(is_skipped("seed = 1"));
+}
+
+TEST_F(Rebake, AReceiptLapsesWhenAFileThatWasMissingAppears) {
+  std::filesystem::create_directories(scratch / "out/checkpoint");
+  DiskFiles files(scratch / "scene.glb");
+  Receipt receipt(files, {scratch / "scene.glb"}, {}, scratch / "out");
+  EXPECT_THROW(receipt.LocateAny({scratch / "wood.png"}), MissingFile);
+  receipt.Save({});
+  EXPECT_TRUE(receipt.ReportIfUnchanged());
+  WriteFile(scratch / "wood.png", "");
+  EXPECT_FALSE(receipt.ReportIfUnchanged());
+}
+
 TEST_F(Rebake, NewNamesAndANewOrderChangeNoLight) {
   BakeInto("out", StreetWithCrate({}), day);
   const auto files = FilesOf("out");
@@ -99,6 +141,7 @@ TEST_F(Rebake, AMovedCrateTakesItsShadowAlongAndFarPagesKeepTheirBytes) {
   const auto before = FilesOf("out");
   const Baked rebaked = BakeInto("out", StreetWithCrate({32, 0, 0}), day);
   EXPECT_GT(ShareReused(rebaked), 0.8);
+  EXPECT_NE(FilesOf("out")["preview.png"], before.at("preview.png"));
   for (const char* page : {"lightmap_1.exr", "lightmap_2.exr"}) {
     EXPECT_EQ(FilesOf("out")[page], before.at(page));
   }
