@@ -22,6 +22,10 @@ struct Bounds {
   bool Empty() const { return low.x > high.x; }
   Point Center() const { return (low + high) * T{0.5}; }
   Point Size() const { return high - low; }
+  T SurfaceArea() const {
+    const Point size = Size();
+    return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
+  }
   Bounds Grown(T margin) const { return {low - Point::All(margin), high + Point::All(margin)}; }
   Bounds Moved(Point by) const { return {low + by, high + by}; }
   bool Overlaps(const Bounds& other) const {

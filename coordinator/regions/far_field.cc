@@ -73,10 +73,8 @@ void FarField::AddTo(Scene& scene, const ExactZone& zone) const {
   std::map<std::pair<Rgb, Rgb>, uint32_t> materials;
   for (const FarCell* cell : chosen) {
     if (cell->area_m2 == 0) continue;
-    const Vec3 size = cell->bounds.Size();
-    const float box_area = 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
     const Rgb albedo = Rounded(cell->reflected / cell->area_m2);
-    const Rgb emission = Rounded(cell->emitted / std::max(cell->area_m2, box_area / 2));
+    const Rgb emission = Rounded(cell->emitted / std::max(cell->area_m2, cell->bounds.SurfaceArea() / 2));
     const auto [material, added] = materials.try_emplace({albedo, emission}, scene.materials.size());
     if (added) {
       scene.materials.push_back({.base_color = {albedo}, .emission = emission, .double_sided = true});

@@ -19,15 +19,10 @@ struct Photon {
   bool of_mask = false;  // It changes a shadow mask where it first lands.
 };
 
-float SurfaceArea(const Box& box) {
-  const Vec3 size = box.Size();
-  return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
-}
-
 // Uniform over the surface, facing out.
 ShadingPoint PointOn(const Box& box, float u_face, Vec2 u) {
   const Vec3 size = box.Size();
-  float left = u_face * SurfaceArea(box);
+  float left = u_face * box.SurfaceArea();
   int face = 0;
   for (; face < 5 && (left -= size[(face + 1) % 3] * size[(face + 2) % 3]) >= 0;) ++face;
   const int axis = face % 3;
@@ -106,7 +101,7 @@ class InfluenceTracer {
 
   void ShootThrough(const Box& box, float glow, float share, const SobolPoint& random) {
     const ShadingPoint entry = PointOnBox(box, random, kSourceVertex);
-    const float area = SurfaceArea(box) * share;
+    const float area = box.SurfaceArea() * share;
     float entering = 0;
     const auto pass_through = [&](Vec3 from, Rgb light, bool of_sun) {
       entering += Brightness(light);
