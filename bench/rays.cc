@@ -1,6 +1,6 @@
 // Traces a million rays like a gather's first bounces, with no shading, on every core.
 //
-//   bench_rays SCENE...       compares the hits and the speed of the two back ends
+//   bench_rays SCENE...       compares the hits and the speed of the back ends
 //   bench_rays --bare SCENE   prints Embree's millions of rays a second, and nothing else
 
 #include <fmt/format.h>
@@ -80,29 +80,30 @@ Scene SceneOf(const std::filesystem::path& file) {
 }
 
 void PrintBareRate(const std::filesystem::path& file) {
-  const TracedScene embree(SceneOf(file), std::nullopt, 1);
+  const TracedScene embree(SceneOf(file), BackEnd::kEmbree, 1);
   std::cout << Trace(embree, GatherRays(Frame::OfTile(embree.GetWorld(), 0))).million_rays_per_s << '\n';
 }
 
 void Compare(const std::filesystem::path& file) {
   const Scene scene = SceneOf(file);
-  const TracedScene embree(scene, std::nullopt, 1);
+  const TracedScene embree(scene, BackEnd::kEmbree, 1);
   std::vector<Octree> octrees;
   for (const Int3 cell : TouchedTiles(scene)) octrees.push_back(Voxelize(embree.GetWorld(), cell));
-  const TracedScene octree(scene, std::move(octrees), 1);
-
   const std::vector<Ray> rays = GatherRays(Frame::OfTile(embree.GetWorld(), 0));
   const Run a = Trace(embree, rays);
-  const Run b = Trace(octree, rays);
-  int ties = 0;
-  int differences = 0;
-  for (uint32_t i = 0; i < kRays; ++i) {
-    if (a.hits[i].site.triangle == b.hits[i].site.triangle) continue;
-    ++(std::abs(a.hits[i].distance - b.hits[i].distance) < 1e-3F ? ties : differences);
+  std::cout << fmt::format("{:16} Embree {:5.2f} Mrays/s", file.stem().string(), a.million_rays_per_s);
+  for (const auto& [name, back_end] : {std::pair{"bvh", BackEnd::kBvh}, {"octree", BackEnd::kOctree}}) {
+    const Run b = Trace(TracedScene(scene, back_end, 1, octrees), rays);
+    int ties = 0;
+    int differences = 0;
+    for (uint32_t i = 0; i < kRays; ++i) {
+      if (a.hits[i].site.triangle == b.hits[i].site.triangle) continue;
+      ++(std::abs(a.hits[i].distance - b.hits[i].distance) < 1e-3F ? ties : differences);
+    }
+    std::cout << fmt::format("   {} {:5.2f} ({} ties, {} other differences)", name, b.million_rays_per_s,
+                             ties, differences);
   }
-  std::cout << fmt::format("{:16} Embree {:5.2f}  octree {:5.2f} Mrays/s   {} ties, {} other differences\n",
-                           file.stem().string(), a.million_rays_per_s, b.million_rays_per_s, ties,
-                           differences);
+  std::cout << '\n';
 }
 
 }  // namespace

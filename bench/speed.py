@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times every stage and every way to bake, beside Cycles and bare Embree in the same run.
 
-    speed.py YARDSTICK_FOLDER CASES_FOLDER [--final] [--no-cycles] [SCENE_NAME ...]
+    speed.py YARDSTICK_FOLDER CASES_FOLDER [--final] [--outputs] [--no-cycles] [SCENE_NAME ...]
 
 The scenes are the levels in CASES_FOLDER, and four that no constant was chosen on: one box, the gallery,
 and a small city by day and by night. Errors are for the levels, against their references.
@@ -28,6 +28,7 @@ STAGES = {
     "denoise": ("denoise",),
     "output": ("stitch", "export"),
 }
+OUTPUTS = ("directional", "sh", "shadowmask", "ao", "probes", "prt")
 
 
 @dataclass
@@ -97,6 +98,7 @@ def main() -> None:
     parser.add_argument("cases", type=Path)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--final", action="store_true", help="refine each bake to final quality too")
+    parser.add_argument("--outputs", action="store_true", help="time each further kind of output too")
     parser.add_argument("--no-cycles", action="store_true")
     arguments = parser.parse_intermixed_args()
     sys.path.insert(0, str(arguments.yardstick))
@@ -120,9 +122,10 @@ def main() -> None:
                 ("again", "local", []),
                 ("preview", "preview", ["--quality", "preview"]),
                 *[("then final", "local", ["--quality", "final"])] * arguments.final,
+                *[(kind, kind, ["--outputs", kind]) for kind in OUTPUTS] * arguments.outputs,
             ]:
                 runs[way] = bake(scene, folder / f"{name}-{output}", *flags, *more)
-                if name in levels and way != "again":
+                if name in levels and way not in ("again", *OUTPUTS):
                     figures = score(levels[name], folder / f"{name}-{output}")
                     scores[way] = f"{figures['error']:.2%}, {figures['bias']:+.2%}"
             with Farm() as farm:

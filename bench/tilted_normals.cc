@@ -57,7 +57,7 @@ std::map<std::string, float> Decoded(const BakedLayers::Point& texel, const Basi
 }
 
 void Compare(const Scene& scene, BakedLayers& baked) {
-  const TracedScene traced(scene, std::nullopt, 1);
+  const TracedScene traced(scene, BackEnd::kBvh, 1);
   const World& world = traced.GetWorld();
   const Mapping unmapped(world, {.instances = std::vector<InstanceLayout>(scene.instances.size())});
   std::vector<double> areas(world.TriangleCount());

@@ -26,4 +26,5 @@ add_executable(bakefarm main.cc)
 # The linker keeps the first copy of each template, which must not be an unoptimized one from here. These are
 # named as files, as CMake would put the targets after the one that needs them.
 target_link_libraries(bakefarm PRIVATE
-  $<TARGET_FILE:bakefarm_coordinator> $<TARGET_FILE:bakefarm_worker> $<TARGET_FILE:bakefarm_common> bakefarm_cli)
+  $<TARGET_FILE:bakefarm_coordinator> $<TARGET_FILE:bakefarm_worker> $<TARGET_FILE:bakefarm_gathering>
+  $<TARGET_FILE:bakefarm_common> bakefarm_cli)

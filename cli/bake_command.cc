@@ -12,6 +12,7 @@
 #include "common/system/process.h"
 #include "coordinator/bake.h"
 #include "coordinator/import/scene_labels.h"
+#include "worker/gpu/open_gpu.h"
 
 namespace bakefarm {
 namespace {
@@ -63,8 +64,10 @@ class BakeCommand {
     if (settings_.has_stats()) WriteStats("");  // A bad path must not cost a bake.
     if (farm_->count() > 0) return RunOnFarm();
     ReuseFreedMemory();
+    const std::shared_ptr<Offload> gpu =
+        settings_.rays() == v1::RAYS_CUDA ? OpenGpu(WhenUnfit::kFail) : nullptr;
     LocalFarm farm(settings_.has_threads() ? settings_.threads() : UsableCores(),
-                   settings_.has_memory_limit() ? settings_.memory_limit() : MachineMemoryBytes());
+                   settings_.has_memory_limit() ? settings_.memory_limit() : MachineMemoryBytes(), gpu.get());
     LiveBake live;
     std::unique_ptr<LocalViewer> viewer;
     if (view_) viewer = viewer_flags_.Serve({{folder_, &live}});

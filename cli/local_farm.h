@@ -10,9 +10,9 @@ namespace bakefarm {
 // A scheduler and one worker in this process, joined by gRPC's in-process channel.
 class LocalFarm {
  public:
-  explicit LocalFarm(int threads, uint64_t memory_bytes = MachineMemoryBytes()) {
+  explicit LocalFarm(int threads, uint64_t memory_bytes = MachineMemoryBytes(), Offload* offload = nullptr) {
     service_.SetServing(true);
-    worker_.emplace(link_, threads, nullptr, memory_bytes);
+    worker_.emplace(link_, threads, nullptr, memory_bytes, offload);
   }
   LocalFarm(const LocalFarm&) = delete;
   LocalFarm& operator=(const LocalFarm&) = delete;

@@ -8,6 +8,7 @@
 #include "common/system/process.h"
 #include "common/version.h"
 #include "coordinator/service/coordinator.h"
+#include "worker/gpu/open_gpu.h"
 #include "worker/service/worker.h"
 
 namespace bakefarm {
@@ -124,6 +125,8 @@ class WorkerCommand {
     command.add_option("--threads", threads_, "Default: every core")
         ->type_name("N")
         ->check(CLI::Validator(CLI::Range(1, 1024)).description(""));
+    command.add_option("--rays", rays_, "cuda gathers on an NVIDIA GPU. Default: cpu")
+        ->check(CLI::IsMember({"cpu", "cuda"}));
     command
         .add_option("--cache", cache_,
                     "Folder for blobs, which workers may share. Default: ~/.cache/bakefarm")
@@ -142,8 +145,9 @@ class WorkerCommand {
     if (serves_http_->count() > 0) CheckExposure(http_.address, link->HasToken(), link_.tls);
     BeginService();
     const std::stop_token stop = StopSignal();
+    const std::shared_ptr<Offload> gpu = rays_ == "cuda" ? OpenGpu(WhenUnfit::kUseProcessor) : nullptr;
     BlobCache cache(cache_.empty() ? UsersCacheFolder() / "bakefarm" : cache_, cache_bytes_);
-    Worker worker(*link, threads_, &cache);
+    Worker worker(*link, threads_, &cache, MachineMemoryBytes(), gpu.get());
     RunAndExit([&] {
       const HttpServer* server = serves_http_->count() == 0
                                      ? nullptr
@@ -167,6 +171,7 @@ class WorkerCommand {
 
  private:
   int threads_ = UsableCores();
+  std::string rays_ = "cpu";
   std::filesystem::path cache_;
   uint64_t cache_bytes_ = uint64_t{4} << 30U;
   LinkFlags link_;

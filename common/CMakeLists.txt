@@ -17,7 +17,6 @@ bakefarm_add_layer(common
     probes/probe_lookup.cc
     probes/probe_transfer.cc
     probes/probe_volume.cc
-    scene/light_profile.cc
     scene/mesh.cc
     scene/scene.cc
     settings/describe.cc

@@ -9,6 +9,6 @@ inline constexpr std::string_view kVersion = BAKEFARM_VERSION;
 
 // Part of every task's key, and what a worker must share with its coordinator. Raise it when a task, a
 // blob's layout or the worker API changes.
-inline constexpr uint32_t kTaskRevision = 3;
+inline constexpr uint32_t kTaskRevision = 4;
 
 }  // namespace bakefarm

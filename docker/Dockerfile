@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f docker/Dockerfile -t bakefarm:0.3.0 .
+# From the repository's root: docker build -f docker/Dockerfile -t bakefarm:0.4.0 .
 
 FROM mambaorg/micromamba:2 AS build
 USER root

@@ -20,7 +20,7 @@ services:
 
   coordinator:
     <<: *service
-    image: bakefarm:0.3.0
+    image: bakefarm:0.4.0
     pull_policy: build
     build: {context: .., dockerfile: docker/Dockerfile}
     command:
@@ -45,7 +45,7 @@ services:
 
   worker:
     <<: *service
-    image: bakefarm:0.3.0
+    image: bakefarm:0.4.0
     pull_policy: never
     command:
       - worker

@@ -1,7 +1,7 @@
 # From the repository's root: rattler-build build --recipe packaging --output-dir build/channel
 package:
   name: bakefarm
-  version: 0.3.0
+  version: 0.4.0
 
 source:
   path: ..

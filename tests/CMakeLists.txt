@@ -24,6 +24,7 @@ target_sources(bakefarm_tests
     finish/band_filter_test.cc
     formats/small_formats_test.cc
     gltf_test.cc
+    gpu/gpu_test.cc
     import/check_test.cc
     import/convert_test.cc
     import/encodings_test.cc
@@ -63,7 +64,7 @@ target_compile_options(bakefarm_tests PRIVATE -O0)
 target_compile_definitions(bakefarm_tests PRIVATE
   BAKEFARM_PROGRAM="$<TARGET_FILE:bakefarm>"
   BAKEFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-add_dependencies(bakefarm_tests bakefarm)
+add_dependencies(bakefarm_tests bakefarm bench_record bench_replay)
 gtest_discover_tests(bakefarm_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 add_subdirectory(deploy)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "common/atlas/layout.h"
@@ -44,6 +45,8 @@ class BlockIndex {
       visit(blocks.first + at.y * blocks.counts.x + at.x);
     });
   }
+
+  static auto Fields(auto& self) { return std::tie(self.pages_, self.blocks_); }
 
  private:
   struct PageBlocks {

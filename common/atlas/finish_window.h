@@ -8,7 +8,7 @@
 
 namespace bakefarm {
 
-enum class Denoiser : uint8_t { kOff, kBands, kNetwork };
+enum class Denoiser : uint8_t { kOff, kBands, kNetwork, kRoughBands };
 
 // Part of a page, with a margin that gives the filters context.
 struct FinishWindow {

@@ -19,7 +19,7 @@ class RoughFloat {
       : bits_(static_cast<uint16_t>((std::bit_cast<uint32_t>(std::clamp(value, -1e37F, 1e37F)) + 0x8000U) >>
                                     16U)) {}
 
-  float Value() const { return std::bit_cast<float>(uint32_t{bits_} << 16U); }
+  HOST_DEVICE float Value() const { return std::bit_cast<float>(uint32_t{bits_} << 16U); }
 
  private:
   uint16_t bits_ = 0;
@@ -30,7 +30,7 @@ class RoughRgb {
   RoughRgb() = default;
   explicit RoughRgb(Rgb c) : x_(c.x), y_(c.y), z_(c.z) {}
 
-  Rgb Value() const { return {x_.Value(), y_.Value(), z_.Value()}; }
+  HOST_DEVICE Rgb Value() const { return {x_.Value(), y_.Value(), z_.Value()}; }
   bool IsSound() const { return IsFinite(Value()); }
 
  private:

@@ -87,6 +87,10 @@ struct TexelSums {
     return std::min(1.0F, std::sqrt(VarianceOfMean()) / (Brightness(Mean() + key_light) + 1e-30F));
   }
 
+  TexelSums& operator+=(const TexelSums& o) {
+    return *this = {direct + o.direct, indirect + o.indirect,   squares + o.squares,
+                    count + o.count,   back_hits + o.back_hits, aimed + o.aimed};
+  }
   TexelSums operator*(float weight) const {
     return {direct * weight, indirect * weight,  squares * weight,
             count * weight,  back_hits * weight, aimed * weight};

@@ -20,13 +20,13 @@ struct Grid {
       : rect(area), cells(static_cast<size_t>(area.Size().x) * area.Size().y, value) {}
   explicit Grid(Int2 size, const T& value = {}) : Grid(Rect{{}, size}, value) {}
 
-  Int2 Size() const { return rect.Size(); }
-  Int2 Clamp(Int2 p) const { return Min(Max(p, rect.low), rect.high - Int2{1, 1}); }
-  size_t IndexOf(Int2 p) const {
+  HOST_DEVICE Int2 Size() const { return rect.Size(); }
+  HOST_DEVICE Int2 Clamp(Int2 p) const { return Min(Max(p, rect.low), rect.high - Int2{1, 1}); }
+  HOST_DEVICE size_t IndexOf(Int2 p) const {
     return static_cast<size_t>(p.y - rect.low.y) * Size().x + (p.x - rect.low.x);
   }
-  T& operator[](Int2 p) { return cells[IndexOf(p)]; }
-  const T& operator[](Int2 p) const { return cells[IndexOf(p)]; }
+  HOST_DEVICE T& operator[](Int2 p) { return cells[IndexOf(p)]; }
+  HOST_DEVICE const T& operator[](Int2 p) const { return cells[IndexOf(p)]; }
 
   // Copies the texels that both grids have.
   void Paste(const Grid& from) {
@@ -56,8 +56,8 @@ struct BilinearTaps {
   }
 };
 
-inline Vec2 CenterOf(Int2 texel) { return texel.As<float>() + Vec2{0.5F, 0.5F}; }
-inline Int2 TexelAt(Vec2 p) { return {FloorToInt(p.x), FloorToInt(p.y)}; }
+HOST_DEVICE inline Vec2 CenterOf(Int2 texel) { return texel.As<float>() + Vec2{0.5F, 0.5F}; }
+HOST_DEVICE inline Int2 TexelAt(Vec2 p) { return {FloorToInt(p.x), FloorToInt(p.y)}; }
 
 // Clamps to the edge, as an engine does.
 inline Rgb ReadBilinear(const Image& image, Vec2 p) {

@@ -42,8 +42,10 @@ struct Rect {
 
   friend bool operator==(const Rect&, const Rect&) = default;
 
-  Int2 Size() const { return high - low; }
-  bool Contains(Int2 p) const { return p.x >= low.x && p.y >= low.y && p.x < high.x && p.y < high.y; }
+  HOST_DEVICE Int2 Size() const { return high - low; }
+  HOST_DEVICE bool Contains(Int2 p) const {
+    return p.x >= low.x && p.y >= low.y && p.x < high.x && p.y < high.y;
+  }
   Rect Grown(int margin) const { return {low - Int2{margin, margin}, high + Int2{margin, margin}}; }
   Rect Clipped(const Rect& to) const { return {Max(low, to.low), Min(high, to.high)}; }
 

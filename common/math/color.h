@@ -12,17 +12,17 @@ namespace bakefarm {
 using Rgb = Vec3;  // Linear.
 
 // The plain mean, so that blue light is sampled as carefully as green.
-inline float Brightness(Rgb c) { return (c.x + c.y + c.z) * (1.0F / 3); }
-inline bool IsBlack(Rgb c) { return MaxComponent(c) <= 0; }
+HOST_DEVICE inline float Brightness(Rgb c) { return (c.x + c.y + c.z) * (1.0F / 3); }
+HOST_DEVICE inline bool IsBlack(Rgb c) { return MaxComponent(c) <= 0; }
 
 struct Rgba {
   Rgb rgb{1, 1, 1};
   float alpha = 1;
 
-  friend Rgba operator+(Rgba a, Rgba b) { return {a.rgb + b.rgb, a.alpha + b.alpha}; }
-  friend Rgba operator-(Rgba a, Rgba b) { return {a.rgb - b.rgb, a.alpha - b.alpha}; }
-  friend Rgba operator*(Rgba a, Rgba b) { return {a.rgb * b.rgb, a.alpha * b.alpha}; }
-  friend Rgba operator*(Rgba a, float s) { return {a.rgb * s, a.alpha * s}; }
+  HOST_DEVICE friend Rgba operator+(Rgba a, Rgba b) { return {a.rgb + b.rgb, a.alpha + b.alpha}; }
+  HOST_DEVICE friend Rgba operator-(Rgba a, Rgba b) { return {a.rgb - b.rgb, a.alpha - b.alpha}; }
+  HOST_DEVICE friend Rgba operator*(Rgba a, Rgba b) { return {a.rgb * b.rgb, a.alpha * b.alpha}; }
+  HOST_DEVICE friend Rgba operator*(Rgba a, float s) { return {a.rgb * s, a.alpha * s}; }
 };
 
 inline float SrgbToLinear(float v) {
@@ -50,9 +50,11 @@ class PackedRgb {
   PackedRgb() = default;
   explicit PackedRgb(Rgb c) : bits_(kPresent | Pack(c.x) | Pack(c.y) << kBits | Pack(c.z) << (2 * kBits)) {}
 
-  bool HasValue() const { return bits_ != 0; }
+  HOST_DEVICE bool HasValue() const { return bits_ != 0; }
   bool IsSound() const { return IsFinite(Value()); }
-  Rgb Value() const { return {Unpack(bits_), Unpack(bits_ >> kBits), Unpack(bits_ >> (2 * kBits))}; }
+  HOST_DEVICE Rgb Value() const {
+    return {Unpack(bits_), Unpack(bits_ >> kBits), Unpack(bits_ >> (2 * kBits))};
+  }
 
  private:
   static constexpr unsigned kBits = 21;
@@ -63,7 +65,7 @@ class PackedRgb {
     const float kept = v <= 0 ? 0.0F : std::min(std::abs(v), 1e37F);  // NaN stays, so that a check sees it.
     return (std::bit_cast<uint32_t>(kept) + (1U << (kDropped - 1))) >> kDropped;
   }
-  static float Unpack(uint64_t bits) {
+  HOST_DEVICE static float Unpack(uint64_t bits) {
     return std::bit_cast<float>(static_cast<uint32_t>(bits & ((1U << kBits) - 1)) << kDropped);
   }
 

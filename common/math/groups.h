@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "common/math/host_device.h"
 
 namespace bakefarm {
 
@@ -22,9 +25,11 @@ class Groups {
     for (const auto& [key, value] : entries) values_[next[key]++] = value;
   }
 
-  std::span<const T> operator[](size_t key) const {
-    return std::span(values_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
+  HOST_DEVICE std::span<const T> operator[](size_t key) const {
+    return {values_.data() + starts_[key], starts_[key + 1] - starts_[key]};
   }
+
+  static auto Fields(auto& self) { return std::tie(self.starts_, self.values_); }
 
  private:
   std::vector<uint32_t> starts_ = {0};

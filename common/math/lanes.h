@@ -14,7 +14,7 @@ using Lanes = std::array<float, kLaneCount>;
 struct VectorLanes {
   Lanes x{}, y{}, z{};
 
-  Vec3 operator[](int i) const { return {x[i], y[i], z[i]}; }
+  HOST_DEVICE Vec3 operator[](int i) const { return {x[i], y[i], z[i]}; }
   void Set(int i, Vec3 v) {
     x[i] = v.x;
     y[i] = v.y;

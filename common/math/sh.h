@@ -20,16 +20,17 @@ inline constexpr Sh<float> kShConstants = {0.28209479F, 0.48860251F, 0.48860251F
 // Turn coefficients of radiance into those of light.
 inline constexpr Sh<float> kShCosine = {1, 2.0F / 3, 2.0F / 3, 2.0F / 3, 0.25F, 0.25F, 0.25F, 0.25F, 0.25F};
 
-inline Sh<float> ShBasis(Vec3 d) {
+HOST_DEVICE inline Sh<float> ShBasis(Vec3 d) {
   Sh<float> basis = {
       1, d.y, d.z, d.x, d.x * d.y, d.y * d.z, 3 * d.z * d.z - 1, d.x * d.z, d.x * d.x - d.y * d.y};
-  for (size_t k = 0; k < kShCount; ++k) basis[k] *= kShConstants[k];
+  constexpr Sh<float> kConstants = kShConstants;  // A GPU can read only a local copy.
+  for (size_t k = 0; k < kShCount; ++k) basis[k] *= kConstants[k];
   return basis;
 }
 
 // `amount` is radiance times solid angle.
 template <typename T>
-void AddToSh(Sh<T>& sh, Vec3 direction, T amount) {
+HOST_DEVICE void AddToSh(Sh<T>& sh, Vec3 direction, T amount) {
   const Sh<float> basis = ShBasis(direction);
   for (size_t k = 0; k < kShCount; ++k) sh[k] += amount * basis[k];
 }

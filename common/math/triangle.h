@@ -15,13 +15,13 @@ constexpr int NextCorner(int corner) { return corner == 2 ? 0 : corner + 1; }
 
 // `weights` are those of corners 1 and 2.
 template <typename T>
-T Interpolate(const Corners<T>& c, Vec2 weights) {
+HOST_DEVICE T Interpolate(const Corners<T>& c, Vec2 weights) {
   return c[0] + (c[1] - c[0]) * weights.x + (c[2] - c[0]) * weights.y;
 }
 
 // Points to the front, and is as long as twice the area.
 template <typename T>
-Vector3<T> AreaNormal(const Corners<Vector3<T>>& c) {
+HOST_DEVICE Vector3<T> AreaNormal(const Corners<Vector3<T>>& c) {
   return Cross(c[1] - c[0], c[2] - c[0]);
 }
 
@@ -35,7 +35,7 @@ T Area(const Corners<Vector3<T>>& c) {
   return Length(AreaNormal(c)) / 2;
 }
 
-inline float SignedArea(const Corners<Vec2>& c) { return Cross(c[1] - c[0], c[2] - c[0]) / 2; }
+HOST_DEVICE inline float SignedArea(const Corners<Vec2>& c) { return Cross(c[1] - c[0], c[2] - c[0]) / 2; }
 
 template <typename T>
 Bounds<T> BoundsOf(const Corners<Vector3<T>>& c) {
@@ -47,12 +47,12 @@ inline float LongestEdge(const Corners<Vec3>& c) {
 }
 
 // How far rounding can move a point computed on the triangle: about a dozen units in the last place.
-inline float RoundingError(const Corners<Vec3>& c) {
+HOST_DEVICE inline float RoundingError(const Corners<Vec3>& c) {
   return 1.5e-6F * MaxComponent(Max(Abs(c[0]), Max(Abs(c[1]), Abs(c[2]))));
 }
 
 // The weights of corners 1 and 2 at `p`, which may lie outside. The triangle must have an area.
-inline Vec2 WeightsAt(const Corners<Vec2>& c, Vec2 p) {
+HOST_DEVICE inline Vec2 WeightsAt(const Corners<Vec2>& c, Vec2 p) {
   return Vec2{Cross(p - c[0], c[2] - c[0]), Cross(c[1] - c[0], p - c[0])} * (0.5F / SignedArea(c));
 }
 
@@ -71,19 +71,27 @@ struct NearestPoint {
   float distance_squared = kInfinity;
 };
 
+inline NearestPoint NearestOnOutline(const Corners<Vec2>& c, Vec2 p) {
+  std::array<float, 3> alongs{};
+  std::array<float, 3> distances{};
+  for (int edge = 0; edge < 3; ++edge) {
+    const Vec2 along = c[NextCorner(edge)] - c[edge];
+    alongs[edge] =
+        std::min(std::max(Dot(p - c[edge], along) / std::max(Dot(along, along), 1e-30F), 0.0F), 1.0F);
+    const Vec2 gap = p - c[edge] - along * alongs[edge];
+    distances[edge] = Dot(gap, gap);
+  }
+  const int first = static_cast<int>(distances[1] < distances[0]);
+  const int edge = first + (2 - first) * static_cast<int>(distances[2] < distances[first]);
+  return {WeightsOnEdge(edge, alongs[edge]), distances[edge]};
+}
+
 inline NearestPoint NearestOnTriangle(const Corners<Vec2>& c, Vec2 p) {
   if (SignedArea(c) != 0) {
     const Vec2 weights = WeightsAt(c, p);
     if (WeightsInside(weights)) return {weights, 0};
   }
-  NearestPoint nearest;
-  for (int edge = 0; edge < 3; ++edge) {
-    const Vec2 along = c[NextCorner(edge)] - c[edge];
-    const float t = std::clamp(Dot(p - c[edge], along) / std::max(Dot(along, along), 1e-30F), 0.0F, 1.0F);
-    const Vec2 gap = p - c[edge] - along * t;
-    if (Dot(gap, gap) < nearest.distance_squared) nearest = {WeightsOnEdge(edge, t), Dot(gap, gap)};
-  }
-  return nearest;
+  return NearestOnOutline(c, p);
 }
 
 }  // namespace bakefarm

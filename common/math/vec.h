@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "common/math/host_device.h"
+
 namespace bakefarm {
 
 inline constexpr float kPi = std::numbers::pi_v<float>;
@@ -17,7 +19,7 @@ constexpr T Square(T x) {
 }
 constexpr int CeilDiv(int a, int b) { return (a + b - 1) / b; }
 constexpr int RoundUp(int a, int multiple) { return CeilDiv(a, multiple) * multiple; }
-inline int FloorToInt(float x) { return static_cast<int>(std::floor(x)); }
+HOST_DEVICE inline int FloorToInt(float x) { return static_cast<int>(std::floor(x)); }
 inline int CeilToInt(float x) { return static_cast<int>(std::ceil(x)); }
 
 template <typename T>
@@ -46,8 +48,8 @@ struct Vector3 {
   T x{}, y{}, z{};
 
   static constexpr Vector3 All(T value) { return {value, value, value}; }
-  constexpr T operator[](int axis) const { return this->*kAxes[axis]; }
-  constexpr T& operator[](int axis) { return this->*kAxes[axis]; }
+  constexpr T operator[](int axis) const { return Component(*this, axis); }
+  constexpr T& operator[](int axis) { return Component(*this, axis); }
 
   friend constexpr Vector3 operator+(Vector3 a, Vector3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
   friend constexpr Vector3 operator-(Vector3 a, Vector3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
@@ -83,6 +85,15 @@ struct Vector3 {
     return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};
   }
 
+  // A table spares a processor a branch, but would take a GPU's vector out of its registers.
+  static constexpr auto& Component(auto& self, int axis) {
+#ifdef __CUDA_ARCH__
+    if (axis == 0) return self.x;
+    return axis == 1 ? self.y : self.z;
+#else
+    return self.*kAxes[axis];
+#endif
+  }
   static constexpr std::array<T Vector3::*, 3> kAxes = {&Vector3::x, &Vector3::y, &Vector3::z};
 };
 
@@ -93,13 +104,13 @@ using DVec3 = Vector3<double>;
 using Int3 = Vector3<int>;
 
 template <typename V>
-auto Length(V v) {
+HOST_DEVICE auto Length(V v) {
   return std::sqrt(Dot(v, v));
 }
 
 // The zero vector stays zero.
 template <typename V>
-V Normalize(V v) {
+HOST_DEVICE V Normalize(V v) {
   const auto length = Length(v);
   return length > 0 ? v * (1 / length) : V{};
 }
@@ -113,7 +124,7 @@ constexpr V Lerp(V a, V b, T t) {
 struct Basis {
   Vec3 x, y, z;
 
-  static Basis About(Vec3 n) {
+  HOST_DEVICE static Basis About(Vec3 n) {
     // The formula is discontinuous where n.z changes sign. The bias keeps axis-aligned surfaces,
     // whose normals carry rounding noise, on one side of that.
     const float sign = n.z > -0.01F ? 1.0F : -1.0F;
@@ -121,8 +132,8 @@ struct Basis {
     const float b = n.x * n.y * a;
     return {{1 + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}, n};
   }
-  Vec3 ToWorld(Vec3 v) const { return x * v.x + y * v.y + z * v.z; }
-  Vec3 ToLocal(Vec3 v) const { return {Dot(v, x), Dot(v, y), Dot(v, z)}; }
+  HOST_DEVICE Vec3 ToWorld(Vec3 v) const { return x * v.x + y * v.y + z * v.z; }
+  HOST_DEVICE Vec3 ToLocal(Vec3 v) const { return {Dot(v, x), Dot(v, y), Dot(v, z)}; }
 };
 
 }  // namespace bakefarm

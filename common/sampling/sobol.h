@@ -19,7 +19,7 @@ constexpr float ToUnit(uint32_t bits) {
 }
 
 constexpr uint32_t ReverseBits(uint32_t x) {
-  x = __builtin_bswap32(x);
+  x = x << 24U | (x & 0xff00U) << 8U | (x >> 8U & 0xff00U) | x >> 24U;
   x = (x & 0x0f0f0f0fU) << 4U | (x >> 4U & 0x0f0f0f0fU);
   x = (x & 0x33333333U) << 2U | (x >> 2U & 0x33333333U);
   return (x & 0x55555555U) << 1U | (x >> 1U & 0x55555555U);

@@ -7,9 +7,10 @@
 namespace bakefarm {
 
 inline constexpr float kBelowOne = 0x1.fffffep-1F;
+constexpr float BelowOne(float u) { return u < kBelowOne ? u : kBelowOne; }
 
 // Uniform over the unit disc. Squares map to compact patches (Shirley and Chiu, 1997).
-inline Vec2 SampleDisc(Vec2 u) {
+HOST_DEVICE inline Vec2 SampleDisc(Vec2 u) {
   const float a = 2 * u.x - 1;
   const float b = 2 * u.y - 1;
   const bool wide = std::abs(a) > std::abs(b);
@@ -23,19 +24,19 @@ inline Vec2 SampleDisc(Vec2 u) {
 }
 
 // About +Z. The density is per steradian.
-inline Vec3 SampleCosineHemisphere(Vec2 u) {
+HOST_DEVICE inline Vec3 SampleCosineHemisphere(Vec2 u) {
   const Vec2 p = SampleDisc(u);
   return {p.x, p.y, std::sqrt(std::max(1e-8F, 1 - Dot(p, p)))};
 }
-inline float CosineHemispherePdf(float cosine) { return std::max(0.0F, cosine) * (1 / kPi); }
+HOST_DEVICE inline float CosineHemispherePdf(float cosine) { return std::max(0.0F, cosine) * (1 / kPi); }
 
 // Uniform over a triangle, as the weights of its corners 1 and 2.
-inline Vec2 SampleTriangle(Vec2 u) {
+HOST_DEVICE inline Vec2 SampleTriangle(Vec2 u) {
   const float root = std::sqrt(u.x);
   return {root * (1 - u.y), root * u.y};
 }
 
 // The share that a sample of density `own` takes when another strategy has density `other` there.
-inline float PowerHeuristic(float own, float other) { return 1 / (1 + Square(other / own)); }
+HOST_DEVICE inline float PowerHeuristic(float own, float other) { return 1 / (1 + Square(other / own)); }
 
 }  // namespace bakefarm

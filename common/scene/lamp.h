@@ -15,7 +15,7 @@ struct LightShares {
   friend bool operator==(const LightShares&, const LightShares&) = default;
 
   // Vertex 0 of a path is the texel.
-  float At(uint32_t vertex) const { return vertex == 0 ? direct : bounced; }
+  HOST_DEVICE float At(uint32_t vertex) const { return vertex == 0 ? direct : bounced; }
   float Most() const { return std::max(direct, bounced); }
   bool Differ() const { return direct != bounced; }
 };
@@ -41,10 +41,10 @@ struct Lamp {
   uint16_t group = kOtherGroup;
   uint16_t mixed = 0;  // 1 if the engine draws its direct light.
 
-  bool IsPanel() const { return kind == LampKind::kRectangle || kind == LampKind::kDisc; }
-  bool HasSize() const { return radius > 0 || IsPanel(); }
+  HOST_DEVICE bool IsPanel() const { return kind == LampKind::kRectangle || kind == LampKind::kDisc; }
+  HOST_DEVICE bool HasSize() const { return radius > 0 || IsPanel(); }
   // As its node's, so that it shines along -Z.
-  Basis Axes() const { return {right, Cross(right, direction), -direction}; }
+  HOST_DEVICE Basis Axes() const { return {right, Cross(right, direction), -direction}; }
 
   // Keeps `right` level where it can.
   void Aim(Vec3 along) {

@@ -19,7 +19,7 @@ struct TextureUse {
   Wrap wrap_v = Wrap::kRepeat;
   bool nearest = false;
 
-  bool Present() const { return image != kNone; }
+  HOST_DEVICE bool Present() const { return image != kNone; }
 };
 
 struct Material {
@@ -43,10 +43,10 @@ struct Material {
                       &self.translucency_texture, &self.translucent_color_texture};
   }
 
-  bool Emits() const { return !IsBlack(emission); }
+  HOST_DEVICE bool Emits() const { return !IsBlack(emission); }
   // Lets part of the light through, unlike a mask, which at each point lets all or none.
-  bool IsVeil() const { return alpha_mode == AlphaMode::kBlend || transmission > 0; }
-  bool IsSolid() const { return alpha_mode == AlphaMode::kOpaque && transmission == 0; }
+  HOST_DEVICE bool IsVeil() const { return alpha_mode == AlphaMode::kBlend || transmission > 0; }
+  HOST_DEVICE bool IsSolid() const { return alpha_mode == AlphaMode::kOpaque && transmission == 0; }
 };
 
 }  // namespace bakefarm

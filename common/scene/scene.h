@@ -32,7 +32,7 @@ struct Traits {
   bool TakesMeshScales() const { return texel_scale == 1; }
   bool StopsEveryRay() const { return lod_group == 0 && casts_shadows != 0; }
   // Each level is lit as if it stood among the finest levels of all other objects.
-  bool ExistsFor(const Traits& viewer) const {
+  HOST_DEVICE bool ExistsFor(const Traits& viewer) const {
     return lod_level == (lod_group == viewer.lod_group ? viewer.lod_level : 0);
   }
 };

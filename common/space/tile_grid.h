@@ -11,13 +11,13 @@ namespace bakefarm {
 struct TileGrid {
   double voxel_size_m = 0.25;
 
-  double TileSize() const { return voxel_size_m * kTileVoxels; }
+  HOST_DEVICE double TileSize() const { return voxel_size_m * kTileVoxels; }
   Int3 TileAt(DVec3 p) const {
     const DVec3 at = p / TileSize() + DVec3::All(0.5);
     return DVec3{std::floor(at.x), std::floor(at.y), std::floor(at.z)}.As<int>();
   }
   // A tile's centre. Its geometry is stored relative to this, so floats stay precise.
-  DVec3 Origin(Int3 tile) const { return tile.As<double>() * TileSize(); }
+  HOST_DEVICE DVec3 Origin(Int3 tile) const { return tile.As<double>() * TileSize(); }
 };
 
 }  // namespace bakefarm

@@ -51,8 +51,9 @@ void Block::AppendTo(std::string& bytes) const {
   std::array<Int3, 4> stored = ends;
   const bool second_reversed = indices[anchor] > last_index / 2;
   if (second_reversed) std::swap(stored[2], stored[3]);
-  for (size_t end = 1; chosen.StoresDifferences() && end < stored.size(); ++end)
+  for (size_t end = 1; chosen.StoresDifferences() && end < stored.size(); ++end) {
     stored[end] = stored[end] - ends[0];
+  }
 
   BitWriter bits;
   bits.Put(chosen.id, chosen.id_bits);

@@ -215,10 +215,12 @@ class Trials {
             const Floats error = MissAt(i, c, stops_[i]) * targets_[i].weight;
             for (size_t region = 0; region < kRegions; ++region) errors[region] += OfRegion(region, i, error);
           }
-          for (size_t end = 0; end < kEnds; ++end)
+          for (size_t end = 0; end < kEnds; ++end) {
             best[end] = errors[end / 2] < least[end / 2] ? trial[end] : best[end];
-          for (size_t region = 0; region < kRegions; ++region)
+          }
+          for (size_t region = 0; region < kRegions; ++region) {
             least[region] = Least(least[region], errors[region]);
+          }
         }
       }
       for (size_t end = 0; end < kEnds; ++end) {

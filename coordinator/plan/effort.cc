@@ -11,12 +11,13 @@ namespace {
 constexpr double kLeastCacheRays = 3e6;
 constexpr uint64_t kLeastPilotSamples = 600'000;
 constexpr float kLeastAllowance = 22e6F;
+constexpr float kLeastAllowanceUnderSky = 15e6F;  // Short paths have no rare, bright ones among them.
 constexpr float kSmallAtlasTexels = 150'000;
 
 // Bounced light is smooth, so a filter can average it far and wide. Light that bounces find straight from the
 // sky has contact shadows a texel across, which take more rays and a finer filter.
 constexpr float kRaysForBouncedLight = 24;
-constexpr float kRaysForSkyLight = 60;
+constexpr float kRaysForSkyLight = 44;
 // For the few texels of a rebake, whose paths find no cache to end in.
 constexpr float kRaysWithoutCache = 4;
 constexpr float kSkyShareWorthTheNetwork = 0.4F;
@@ -28,9 +29,9 @@ float SkyShare(const BlockLight::Summary& light) {
 }  // namespace
 
 std::span<const Goal> GoalsFor(v1::Quality quality) {
-  static constexpr std::array<Goal, 6> kGoals = {
-      {{100, 8, 0.5F}, {100, 20, 0.7F}, {100, 512, 0.9F}, {600, 128, 0.7F}, {600, 512, 0.9F}, {600, 2048}}};
-  constexpr size_t kDefaultGoals = 3;
+  static constexpr std::array<Goal, 5> kGoals = {
+      {{100, 8, 0.5F}, {100, 512, 0.75F}, {600, 128, 0.7F}, {600, 512, 0.9F}, {600, 2048}}};
+  constexpr size_t kDefaultGoals = 2;
   if (quality == v1::QUALITY_PREVIEW) return {};
   return std::span(kGoals).first(quality == v1::QUALITY_DEFAULT ? kDefaultGoals : kGoals.size());
 }
@@ -50,18 +51,19 @@ uint32_t MoreWholePaths(double rays) {
 }
 
 float GoalScale(const BlockLight::Summary& first_goal, bool lacks_cache) {
+  const float sky_share = SkyShare(first_goal);
+  const float least = sky_share > kSkyShareWorthTheNetwork ? kLeastAllowanceUnderSky : kLeastAllowance;
   const float allowance =
       (lacks_cache ? kRaysWithoutCache : 1) *
-      std::max(kLeastAllowance,
-               first_goal.texels * std::lerp(kRaysForBouncedLight, kRaysForSkyLight, SkyShare(first_goal)));
+      std::max(least, first_goal.texels * std::lerp(kRaysForBouncedLight, kRaysForSkyLight, sky_share));
   const float rays_per_sample = first_goal.rays / std::max(first_goal.new_samples, 1.0F);
   return std::min(1.0F, allowance / (first_goal.wanted_samples * rays_per_sample + 1));
 }
 
-// The network takes as long as about ten samples a texel, and the band filter as long as one.
+// The network takes as long as about ten samples a texel, and the band filter as long as one or two.
 Denoiser ChooseDenoiser(const Settings& settings, const BlockLight::Summary& light) {
   if (!settings.denoise()) return Denoiser::kOff;
-  if (settings.quality() == v1::QUALITY_PREVIEW) return Denoiser::kBands;
+  if (settings.quality() == v1::QUALITY_PREVIEW) return Denoiser::kRoughBands;
   const bool worth_it = settings.quality() == v1::QUALITY_FINAL || light.texels < kSmallAtlasTexels ||
                         SkyShare(light) > kSkyShareWorthTheNetwork;
   return worth_it ? Denoiser::kNetwork : Denoiser::kBands;

@@ -43,8 +43,8 @@ constexpr double kCoreSecondsToStart = 0.7;
 constexpr double kCoreSecondsPerTriangle = 10e-6;
 
 double CoreSecondsPerTexel(v1::Quality quality) {
-  if (quality == v1::QUALITY_PREVIEW) return 4e-6;
-  return quality == v1::QUALITY_FINAL ? 90e-6 : 17e-6;
+  if (quality == v1::QUALITY_PREVIEW) return 3e-6;
+  return quality == v1::QUALITY_FINAL ? 50e-6 : 11e-6;
 }
 
 double TexelsOf(const TileMeasures& tile, double texel_size_m, const Settings& settings) {
@@ -89,10 +89,10 @@ Held LargestRegion(const std::vector<Int3>& cells, const std::vector<Estimate::T
 std::string RemedyFor(const Held& held, bool whole, const Estimate& estimate, const Settings& settings) {
   const char* where = whole ? "" : " in one region";
   if (held.voxels * kBytesPerVoxel > held.Bytes() / 3) {
-    return fmt::format("{:.0f} million voxels. Raise --voxel-size, or use --rays embree", held.voxels / 1e6);
+    return fmt::format("{:.0f} million voxels. Raise --voxel-size, or use --rays bvh", held.voxels / 1e6);
   }
   if (whole && estimate.tiles.size() > 1 && (settings.rays() == v1::RAYS_OCTREE || !settings.far_field())) {
-    return "whole world being held at once. Use --rays embree and --far-field";
+    return "whole world being held at once. Use --rays bvh and --far-field";
   }
   if (held.texels * held.bytes_per_texel > held.Bytes() / 3) {
     return fmt::format("{:.3g} million texels of {:.3g} m{}. Raise --texel-size, or lower --max-texels",

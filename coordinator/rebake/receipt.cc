@@ -61,8 +61,9 @@ fs::path Receipt::Locate(const fs::path& name, Asker asker) {
   const auto is_same = [&](const FileLookup& lookup) {
     return lookup.name == name.native() && lookup.asker == asker;
   };
-  if (std::ranges::none_of(lookups_, is_same))
+  if (std::ranges::none_of(lookups_, is_same)) {
     lookups_.push_back({name, asker, OutcomeOf(files_, name, asker)});
+  }
   return files_.Locate(name, asker);
 }
 

@@ -84,8 +84,9 @@ double ShareOf(std::span<const Renewal> renewals, const WorldAtlas& atlas) {
   double renewed = 0;
   for (const Renewal& renewal : renewals) renewed += renewal.rect.Size().x * renewal.rect.Size().y;
   double all = 0;
-  for (uint32_t instance = 0; instance < atlas.instances.size(); ++instance)
+  for (uint32_t instance = 0; instance < atlas.instances.size(); ++instance) {
     all += TexelsOfInstance(atlas, instance);
+  }
   return renewed / std::max(all, 1.0);
 }
 

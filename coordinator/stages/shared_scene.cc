@@ -31,11 +31,16 @@ std::vector<std::vector<uint32_t>> FindTilesNear(const Scene& scene) {
   return near;
 }
 
+pb::TracedScene::BackEnd BackEndOf(v1::Rays rays) {
+  if (rays == v1::RAYS_OCTREE) return pb::TracedScene::OCTREE;
+  return rays == v1::RAYS_EMBREE ? pb::TracedScene::EMBREE : pb::TracedScene::BVH;
+}
+
 }  // namespace
 
 SharedScene::SharedScene(Job& job, const Scene& scene, Blob encoded, v1::Rays rays)
-    : scene_(std::move(encoded)), use_octree_(rays == v1::RAYS_OCTREE), tiles_near_(FindTilesNear(scene)) {
-  if (!use_octree_) return;
+    : scene_(std::move(encoded)), back_end_(BackEndOf(rays)), tiles_near_(FindTilesNear(scene)) {
+  if (back_end_ != pb::TracedScene::OCTREE) return;
   const std::set<Int3> cells = TouchedTiles(scene);
   job.BeginStage("voxelize", 0.01, cells.size());
   std::vector<Ticket> tickets;
@@ -55,7 +60,7 @@ SharedScene::SharedScene(Job& job, const Scene& scene, Blob encoded, v1::Rays ra
 
 void SharedScene::Describe(TaskRequest& request, pb::TracedScene& into) const {
   into.set_scene(request.Share(scene_));
-  into.set_use_octree(use_octree_);
+  into.set_back_end(back_end_);
   for (const Blob& octree : octrees_) into.add_octrees(request.Share(octree));
 }
 

@@ -24,7 +24,7 @@ class SharedScene {
 
  private:
   Blob scene_;
-  bool use_octree_;
+  pb::TracedScene::BackEnd back_end_;
   std::vector<Blob> octrees_;
   std::vector<std::vector<uint32_t>> tiles_near_;
 };

@@ -36,13 +36,14 @@ TEST(FarmResults, NoKindOfTaskHasAGarbledShortOrNonFiniteResultMerged) {
     BakeFile(scratch / "scene.glb", settings, scratch / "out", scheduler, live);
   });
   TaskRunner runner(1, MachineMemoryBytes());
+  Cores cores(1);
   uint64_t spoilt = 0;
   while (bake.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
     const std::optional<Scheduler::Grant> grant = scheduler.Lease("sick", 0);
     if (!grant) continue;
     const TaskRequest& request = *grant->request;
     const std::string bytes =
-        runner.Run(request.task, [&](const Digest& id) { return *request.Find(id); }).bytes;
+        runner.Run(request.task, [&](const Digest& id) { return *request.Find(id); }, cores).bytes;
     const uint64_t merged = scheduler.Counts().tasks_done;
     for (const pb::Outcome& outcome : SpoiltOutcomes(*grant, bytes)) scheduler.Complete("sick", outcome);
     EXPECT_EQ(scheduler.Counts().tasks_done, merged) << "task kind " << request.task.kind_case();

@@ -88,8 +88,9 @@ TEST(Bc6h, WritesEveryModeAsADecoderReadsIt) {
                                                        std::min(first + reach + 1, 65536 / mode.Step() - 2)));
       }
     }
-    for (size_t i = 1; i < 16; ++i)
+    for (size_t i = 1; i < 16; ++i) {
       block.indices[i] = random.Between(0, 1) < 0.5F ? 0 : bc6h::LastIndex(mode.regions);
+    }
     std::string bytes;
     block.AppendTo(bytes);
     const Image decoded = DecodeLinearImage(WriteBc6hDds({4, 4}, {&bytes, 1}));

@@ -55,7 +55,7 @@ TEST_F(Objects, LevelsOfDetailByNameDoNotShadowOneAnother) {
   scene.Add("Rock_LOD0", Cuboid({0, 1, 0}, {1, 2, 1}), Matte({}));
   scene.Add("Rock_LOD1", Cuboid({0, 1, 0}, {1, 2, 1}), Matte({}));
   scene.Add("Rock_LOD2.001", Cuboid({0.2F, 1.2F, 0.2F}, {1.3F, 1.8F, 0.8F}), Matte({}));
-  for (const char* rays : {"embree", "octree"}) {
+  for (const char* rays : {"bvh", "embree", "octree"}) {
     Bake(fmt::format("sky = [1, 1, 1]\nrays = '{}'", rays), 0.1);
     ExpectAllWhite(36);
   }

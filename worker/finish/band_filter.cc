@@ -12,9 +12,11 @@ constexpr std::array<float, kLevels + 1> kNoiseShares = {0.375F, 0.0781F, 0.0322
 // The same for a level of both axes together.
 constexpr std::array<float, kLevels> kRoundNoiseShares = {0.6406F, 0.0603F, 0.0116F, 0.0027F};
 // Neighbours share one stratified sequence, so each level has this much less noise than if it were white.
-constexpr float kStratification = 0.85F;
-// A band's power is estimated from few values, so it must beat the noise's several times over.
-constexpr float kMargin = 3.5F;
+constexpr float kStratification = 0.9F;
+// A noisy band's power is estimated from few values, so it must beat the noise's several times over.
+constexpr float kMargin = 3;
+// A rough result has lost some of its detail, so less of the noise is held against it.
+constexpr float kMarginOfRough = 0.7F;
 
 using Light = float __attribute__((vector_size(16)));  // Red, green, blue, and the variance of their mean.
 using Powers = float __attribute__((vector_size(8)));  // Of a band, and of the noise that is expected in it.
@@ -57,23 +59,14 @@ class BandFilter {
         powers_(flags.cells.size()),
         spare_(powers_) {}
 
-  BAKEFARM_WIDE std::vector<Light> Run(std::vector<Light> rest) {
-    total_.assign(rest.size(), Light{});
-    std::vector<Light> column(rest.size());
-    std::vector<Light> band(rest.size());
-    for (int x = 0; x <= kLevels; ++x) {
-      Split(across_, x, rest, column);
-      for (int y = 0; y <= kLevels; ++y) {
-        Split(down_, y, column, band);
-        Keep(band, x, y, x == kLevels && y == kLevels ? 0 : kMargin * kNoiseShares[x] * kNoiseShares[y]);
-      }
-    }
-    return std::move(total_);
+  std::vector<Light> Run(std::vector<Light> light, Care care) {
+    return care == Care::kRough ? Rough(std::move(light)) : Fine(std::move(light));
   }
 
-  // With 5 bands in place of 25, so it cannot smooth along an edge alone.
-  BAKEFARM_WIDE std::vector<Light> RunRound(std::vector<Light> rest) {
-    total_.assign(rest.size(), Light{});
+ private:
+  // With one band for each scale, so it cannot smooth along an edge alone.
+  BAKEFARM_WIDE std::vector<Light> Rough(std::vector<Light> rest) {
+    std::vector<Light> total(rest.size());
     std::vector<Light> blurred_across(rest.size());
     std::vector<Light> band(rest.size());
     for (int level = 0; level < kLevels; ++level) {
@@ -81,13 +74,39 @@ class BandFilter {
       down_.Apply(level, blurred_across, band);
       TakeBlur(band, rest);
       std::swap(rest, band);
-      Keep(band, level, level, kMargin * kRoundNoiseShares[level]);
+      Measure(band, level, level, kMargin * kRoundNoiseShares[level]);
+      BlurPowers(level + 1, level + 1);
+      for (size_t i = 0; i < band.size(); ++i) {
+        total[i] += band[i] * std::max(0.0F, 1 - powers_[i][1] / (powers_[i][0] + 1e-37F));
+      }
     }
-    for (size_t i = 0; i < rest.size(); ++i) rest[i] += total_[i];
+    for (size_t i = 0; i < rest.size(); ++i) rest[i] += total[i];
     return rest;
   }
 
- private:
+  // A Wiener filter, with a band for each pair of scales. The rough result says how much detail each has.
+  BAKEFARM_WIDE std::vector<Light> Fine(std::vector<Light> rest) {
+    std::vector<Light> guide = Rough(rest);
+    for (size_t i = 0; i < rest.size(); ++i) guide[i][3] = rest[i][3];
+    std::vector<Light> total(rest.size());
+    std::array<std::vector<Light>, 4> scratch{total, total, total, total};
+    auto& [column, band, guide_column, guide_band] = scratch;
+    for (int x = 0; x <= kLevels; ++x) {
+      Split(across_, x, rest, column);
+      Split(across_, x, guide, guide_column);
+      for (int y = 0; y <= kLevels; ++y) {
+        Split(down_, y, column, band);
+        Split(down_, y, guide_column, guide_band);
+        const bool broadest = x == kLevels && y == kLevels;
+        Measure(guide_band, x, y, broadest ? 0 : kMarginOfRough * kNoiseShares[x] * kNoiseShares[y]);
+        for (size_t i = 0; i < band.size(); ++i) {
+          total[i] += band[i] * (1 - powers_[i][1] / (powers_[i][0] + powers_[i][1] + 1e-37F));
+        }
+      }
+    }
+    return total;
+  }
+
   // Leaves the detail, with the blurred variance.
   static void TakeBlur(const std::vector<Light>& blurred, std::vector<Light>& from) {
     for (size_t i = 0; i < from.size(); ++i) {
@@ -104,44 +123,42 @@ class BandFilter {
     std::swap(rest, band);
   }
 
-  void Keep(const std::vector<Light>& band, int x, int y, float white_noise) {
+  void Measure(const std::vector<Light>& band, int x, int y, float white_noise) {
     const float noise = white_noise * std::pow(kStratification, static_cast<float>(x + y));
     for (size_t i = 0; i < band.size(); ++i) {
       const Rgb value{band[i][0], band[i][1], band[i][2]};
       powers_[i] =
           Powers{is_signed_ ? Dot(value, value) * (1.0F / 3) : Square(Brightness(value)), band[i][3] * noise};
     }
-    for (int wider = 0; wider < 2; ++wider) {
-      across_.Apply(x + wider, powers_, spare_);
-      down_.Apply(y + wider, spare_, powers_);
-    }
-    for (size_t i = 0; i < band.size(); ++i) {
-      total_[i] += band[i] * std::max(0.0F, 1 - powers_[i][1] / (powers_[i][0] + 1e-37F));
-    }
+    BlurPowers(x, y);
+  }
+
+  void BlurPowers(int x, int y) {
+    across_.Apply(x, powers_, spare_);
+    down_.Apply(y, spare_, powers_);
   }
 
   bool is_signed_;
   AxisBlur across_, down_;
   std::vector<Powers> powers_, spare_;
-  std::vector<Light> total_;
 };
 
 }  // namespace
 
-Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums) {
+Image FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums, Care care) {
   std::vector<Light> light(sums.cells.size());
   std::ranges::transform(sums.cells, light.begin(), [](const TexelSums& texel) {
     const Rgb mean = texel.Mean();
     return Light{mean.x, mean.y, mean.z, texel.VarianceOfMean()};
   });
   Image filtered(sums.rect);
-  std::ranges::transform(BandFilter(flags, false).Run(std::move(light)), filtered.cells.begin(),
+  std::ranges::transform(BandFilter(flags, false).Run(std::move(light), care), filtered.cells.begin(),
                          [](Light l) { return Max(Rgb{l[0], l[1], l[2]}, {}); });
   return filtered;
 }
 
 std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& sums,
-                               std::span<const Grid<LayerSamples>> layers, const LayerPlan& plan) {
+                               std::span<const Grid<LayerSamples>> layers, const LayerPlan& plan, Care care) {
   if (layers.empty()) return {};
   BandFilter filter(flags, true);
   std::vector<Image> filtered;
@@ -157,7 +174,7 @@ std::vector<Image> FilterBands(const Grid<TexelFlags>& flags, const BlockSums& s
       // An error in a direction shows far less than one in light.
       const bool is_direction = plan.Directions().Contains(filtered.size()) ||
                                 (plan.Occlusion() && filtered.size() == plan.Occlusion().first + 1);
-      values = is_direction ? filter.RunRound(std::move(values)) : filter.Run(std::move(values));
+      values = filter.Run(std::move(values), is_direction ? Care::kRough : care);
     }
     std::ranges::transform(values, filtered.emplace_back(layer.rect).cells.begin(),
                            [](Light l) { return Rgb{l[0], l[1], l[2]}; });

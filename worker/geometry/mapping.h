@@ -22,7 +22,9 @@ struct Mapping {
   Mapping(const World& world, const Atlas& atlas);
 
   bool IsBorder(uint32_t triangle, int edge) const { return (border_edges[triangle] >> edge & 1) != 0; }
-  Vec2 PageUv(const Site& site) const { return Interpolate(triangles[site.triangle].uv, site.weights); }
+  HOST_DEVICE Vec2 PageUv(const Site& site) const {
+    return Interpolate(triangles[site.triangle].uv, site.weights);
+  }
   float TexelSizeM(const World& world, uint32_t triangle) const {
     return texel_size_m / (world.TraitsOf(triangle).texel_scale * world.MeshScaleOf(triangle));
   }
@@ -34,6 +36,11 @@ struct Mapping {
   std::vector<uint32_t> charts;  // Each instance's charts have numbers of their own.
   std::vector<uint8_t> border_edges;
   Groups<uint32_t> block_triangles;  // Those that may reach a block or its margin.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.texel_size_m, self.pages, self.blocks, self.triangles, self.charts,
+                    self.border_edges, self.block_triangles);
+  }
 };
 
 }  // namespace bakefarm

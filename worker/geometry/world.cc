@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "worker/geometry/holes.h"
+
 namespace bakefarm {
 
 World::World(const Scene& scene)
@@ -57,6 +59,7 @@ World::World(const Scene& scene)
     }
   }
   positions.emplace_back();  // Embree reads a little past the last vertex.
+  whole_masks = FindWholeMasks(*this);
 }
 
 }  // namespace bakefarm

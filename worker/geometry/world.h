@@ -40,16 +40,22 @@ struct World {
   explicit World(const Scene& scene);
 
   uint32_t TriangleCount() const { return looks.size(); }
-  const Material& MaterialOf(uint32_t triangle) const { return materials[looks[triangle].material]; }
+  HOST_DEVICE const Material& MaterialOf(uint32_t triangle) const {
+    return materials[looks[triangle].material];
+  }
+  // Whether no light passes any point of it.
+  HOST_DEVICE bool IsSolid(uint32_t triangle) const {
+    return MaterialOf(triangle).IsSolid() || (triangle < whole_masks.size() && whole_masks[triangle] != 0);
+  }
   // The default ones for kNone and kCamera.
-  const Traits& TraitsOf(uint32_t triangle) const {
+  HOST_DEVICE const Traits& TraitsOf(uint32_t triangle) const {
     return traits[triangle < traits_of_triangle.size() ? traits_of_triangle[triangle] : 0];
   }
   float MeshScaleOf(uint32_t triangle) const {
     return triangle < texel_scales.size() ? texel_scales[triangle] : 1;
   }
   // Whether a ray that leaves the triangle `viewer` can meet this one.
-  bool IsSeenFrom(uint32_t triangle, uint32_t viewer) const {
+  HOST_DEVICE bool IsSeenFrom(uint32_t triangle, uint32_t viewer) const {
     if (traits_of_triangle.empty()) return true;
     const Traits& seen = TraitsOf(triangle);
     return (seen.casts_shadows != 0 || viewer == kCamera) && seen.ExistsFor(TraitsOf(viewer));
@@ -69,7 +75,15 @@ struct World {
   std::vector<ByteImage> images;
   std::vector<LightProfile> profiles;
   std::vector<Traits> traits = {Traits{}};
-  std::vector<uint32_t> traits_of_triangle;  // Up to the last whose traits are not the default.
+  std::vector<uint32_t> traits_of_triangle;        // Up to the last whose traits are not the default.
+  std::vector<uint8_t> whole_masks;  // 1 if its mask cuts nothing out of it. Up to the last such triangle.
+  std::array<float, 256> srgb_bytes = kSrgbBytes;  // Here, so that a GPU gets it too.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.grid, self.tiles, self.instances, self.positions, self.face_normals, self.normals,
+                    self.looks, self.second_uvs, self.colors, self.texel_scales, self.materials, self.images,
+                    self.profiles, self.traits, self.traits_of_triangle, self.whole_masks, self.srgb_bytes);
+  }
 };
 
 inline uint32_t TileNearest(const World& world, DVec3 point) {
@@ -82,17 +96,19 @@ inline uint32_t TileNearest(const World& world, DVec3 point) {
 // precise where its rays start.
 class Frame {
  public:
-  Frame(const World& world, Int3 cell) : world_(&world), cell_(cell) {}
-  static Frame OfTile(const World& world, uint32_t tile) { return {world, world.tiles[tile].cell}; }
+  HOST_DEVICE Frame(const World& world, Int3 cell) : world_(&world), cell_(cell) {}
+  HOST_DEVICE static Frame OfTile(const World& world, uint32_t tile) {
+    return {world, world.tiles[tile].cell};
+  }
 
-  const World& GetWorld() const { return *world_; }
+  HOST_DEVICE const World& GetWorld() const { return *world_; }
   Int3 Cell() const { return cell_; }
-  DVec3 Origin() const { return world_->grid.Origin(cell_); }
-  Vec3 FromWorld(DVec3 p) const { return (p - Origin()).As<float>(); }
-  Vec3 OriginOf(Int3 cell) const { return world_->grid.Origin(cell - cell_).As<float>(); }
+  HOST_DEVICE DVec3 Origin() const { return world_->grid.Origin(cell_); }
+  HOST_DEVICE Vec3 FromWorld(DVec3 p) const { return (p - Origin()).As<float>(); }
+  HOST_DEVICE Vec3 OriginOf(Int3 cell) const { return world_->grid.Origin(cell - cell_).As<float>(); }
 
   Box BoundsOf(const WorldTile& tile) const { return tile.bounds.Moved(OriginOf(tile.cell)); }
-  Corners<Vec3> Positions(uint32_t triangle) const {
+  HOST_DEVICE Corners<Vec3> Positions(uint32_t triangle) const {
     const Corners<Vec3>& local = world_->positions[triangle];
     const Vec3 shift = OriginOf(world_->tiles[world_->looks[triangle].tile].cell);
     return {local[0] + shift, local[1] + shift, local[2] + shift};

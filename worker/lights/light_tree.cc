@@ -45,6 +45,27 @@ LightTree::LightTree(std::span<const LightBounds> lights) : light_links_(lights.
   if (!all.empty()) Build(lights, all, {});
 }
 
+BAKEFARM_WIDE void LightTree::Sample(std::span<Descent> descents) const {
+  constexpr size_t kAtOnce = 128;
+  std::array<Descent*, kAtOnce> going{};
+  std::array<Lanes, kAtOnce> weights{};
+  for (size_t first = 0; first < descents.size(); first += kAtOnce) {
+    size_t count = std::min(kAtOnce, descents.size() - first);
+    for (size_t i = 0; i < count; ++i) going[i] = &descents[first + i];
+    while (count > 0) {
+      for (size_t i = 0; i < count; ++i) {
+        weights[i] = Weigh(nodes_[going[i]->choice.light], going[i]->point, going[i]->normal);
+      }
+      size_t kept = 0;
+      for (size_t i = 0; i < count; ++i) {
+        going[kept] = going[i];
+        kept += static_cast<size_t>(Descend(*going[i], weights[i]));
+      }
+      count = kept;
+    }
+  }
+}
+
 uint32_t LightTree::Build(std::span<const LightBounds> lights, std::span<uint32_t> members, Link parent) {
   std::vector<std::span<uint32_t>> parts = {members};
   while (parts.size() < std::min<size_t>(kWidth, members.size())) {

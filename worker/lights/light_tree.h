@@ -33,32 +33,29 @@ class LightTree {
     float probability = 0;
   };
 
+  struct Descent {
+    Vec3 point, normal;
+    float u = 0;
+    Choice choice{0, 1};  // A node, until it has reached a light.
+  };
+
   LightTree() = default;
   explicit LightTree(std::span<const LightBounds> lights);
 
-  bool Empty() const { return nodes_.empty(); }
+  HOST_DEVICE bool Empty() const { return nodes_.empty(); }
 
   // Gives no light if none can reach the point. A zero normal faces every way.
-  BAKEFARM_WIDE Choice Sample(Vec3 point, Vec3 normal, float u) const {
-    Choice choice{0, 1};
-    for (;;) {
-      const Node& node = nodes_[choice.light];
-      const Lanes weights = Weigh(node, point, normal);
-      Lanes sums;
-      float total = 0;
-      for (int i = 0; i < kWidth; ++i) sums[i] = total += weights[i];
-      const float target = u * total;
-      int slot = 0;
-      for (const float sum : sums) slot += static_cast<int>(sum <= target);
-      if (slot == kWidth) return {};
-      u = std::clamp((target - (sums[slot] - weights[slot])) / weights[slot], 0.0F, kBelowOne);
-      choice = {node.children[slot] & ~kLeaf, choice.probability * weights[slot] / total};
-      if ((node.children[slot] & kLeaf) != 0) return choice;
+  BAKEFARM_WIDE HOST_DEVICE Choice Sample(Vec3 point, Vec3 normal, float u) const {
+    Descent descent{point, normal, u};
+    while (Descend(descent, Weigh(nodes_[descent.choice.light], point, normal))) {
     }
+    return descent.choice;
   }
+  // The same for many, a level at a time, so that their steps overlap.
+  void Sample(std::span<Descent> descents) const;
 
   // That Sample() chooses this light.
-  BAKEFARM_WIDE float Probability(Vec3 point, Vec3 normal, uint32_t light) const {
+  BAKEFARM_WIDE HOST_DEVICE float Probability(Vec3 point, Vec3 normal, uint32_t light) const {
     float probability = 1;
     for (Link link = light_links_[light]; link.node != kNone; link = nodes_[link.node].parent) {
       const Lanes weights = Weigh(nodes_[link.node], point, normal);
@@ -69,6 +66,8 @@ class LightTree {
     }
     return probability;
   }
+
+  static auto Fields(auto& self) { return std::tie(self.nodes_, self.light_links_); }
 
  private:
   static constexpr int kWidth = kLaneCount;
@@ -86,7 +85,7 @@ class LightTree {
   };
 
   // An estimate of each child's light that is zero only where the child surely gives none.
-  static Lanes Weigh(const Node& node, Vec3 point, Vec3 normal) {
+  HOST_DEVICE static Lanes Weigh(const Node& node, Vec3 point, Vec3 normal) {
     const float all_round = normal == Vec3{} ? 1 : 0;
     Lanes weights;
     for (int i = 0; i < kWidth; ++i) {
@@ -105,6 +104,25 @@ class LightTree {
       weights[i] = distance - radius < node.range_m[i] ? in_cone : 0;
     }
     return weights;
+  }
+
+  // Takes one step, with the weights of the node's children. Returns whether there is another.
+  HOST_DEVICE bool Descend(Descent& descent, const Lanes& weights) const {
+    Lanes sums;
+    float total = 0;
+    for (int i = 0; i < kWidth; ++i) sums[i] = total += weights[i];
+    const float target = descent.u * total;
+    int slot = 0;
+    for (const float sum : sums) slot += static_cast<int>(sum <= target);
+    Choice& choice = descent.choice;
+    if (slot == kWidth) {
+      choice = {};
+      return false;
+    }
+    descent.u = BelowOne(std::max((target - (sums[slot] - weights[slot])) / weights[slot], 0.0F));
+    const uint32_t child = nodes_[choice.light].children[slot];
+    choice = {child & ~kLeaf, choice.probability * weights[slot] / total};
+    return (child & kLeaf) == 0;
   }
 
   uint32_t Build(std::span<const LightBounds> lights, std::span<uint32_t> members, Link parent);

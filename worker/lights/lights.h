@@ -19,7 +19,7 @@ struct Lights {
   Lights(const Scene& scene, const World& world);
 
   // The tree is built in the frame of tile 0.
-  static Vec3 ToTreeFrame(const Frame& frame, Vec3 p) {
+  HOST_DEVICE static Vec3 ToTreeFrame(const Frame& frame, Vec3 p) {
     return p - frame.OriginOf(frame.GetWorld().tiles[0].cell);
   }
 
@@ -39,14 +39,20 @@ struct Lights {
   bool tree_has_areas = false;
   bool soft_key_lamps = false;         // Some key lamp has a size.
   bool sampled_shares_differ = false;  // Some other source bounces more or less than it shows.
+
+  static auto Fields(auto& self) {
+    return std::tie(self.key_lamps, self.wide_suns, self.masked_lamps, self.tree_lamps, self.emitters,
+                    self.light_of_triangle, self.tree, self.sky, self.sky_shares, self.tree_has_areas,
+                    self.soft_key_lamps, self.sampled_shares_differ);
+  }
 };
 
 // Of a uniform point on a triangle, seen from `distance` along `direction`.
-inline float TrianglePdfPerSr(const Corners<Vec3>& corners, Vec3 direction, float distance) {
+HOST_DEVICE inline float TrianglePdfPerSr(const Corners<Vec3>& corners, Vec3 direction, float distance) {
   return 2 * Square(distance) / std::abs(Dot(AreaNormal(corners), direction));
 }
 
-inline Arrival SampleEmitter(const Frame& frame, uint32_t triangle, Vec3 point, Vec2 u) {
+HOST_DEVICE inline Arrival SampleEmitter(const Frame& frame, uint32_t triangle, Vec3 point, Vec2 u) {
   const World& world = frame.GetWorld();
   const Site site{triangle, SampleTriangle(u)};
   const Corners<Vec3> corners = frame.Positions(triangle);
@@ -63,23 +69,22 @@ inline Arrival SampleEmitter(const Frame& frame, uint32_t triangle, Vec3 point, 
           Emission(world, material, site) / pdf, pdf};
 }
 
-inline Arrival Scaled(Arrival arrival, float factor) {
+HOST_DEVICE inline Arrival Scaled(Arrival arrival, float factor) {
   arrival.irradiance = arrival.irradiance * factor;
   return arrival;
 }
 
 // With the share that a vertex of a path takes, divided by the chance that the lamp was chosen.
-inline Arrival SampleLamp(const Frame& frame, const Lamp& lamp, Vec3 point, Vec2 u, uint32_t vertex,
-                          float chance = 1) {
+HOST_DEVICE inline Arrival SampleLamp(const Frame& frame, const Lamp& lamp, Vec3 point, Vec2 u,
+                                      uint32_t vertex, float chance = 1) {
   Arrival arrival = Scaled(ArrivalFromLamp(frame, lamp, point, u), lamp.shares.At(vertex) / chance);
   arrival.group = lamp.group;
   return arrival;
 }
 
-// One sample of the lamps and emitters in the tree, for a vertex of a path on the triangle `viewer`.
-inline Arrival SampleTree(const Frame& frame, const Lights& lights, Vec3 point, Vec3 normal, Vec2 u,
-                          float u_choice, uint32_t vertex, uint32_t viewer) {
-  const LightTree::Choice choice = lights.tree.Sample(Lights::ToTreeFrame(frame, point), normal, u_choice);
+// A sample of the lamp or emitter that the tree chose, for a vertex of a path on the triangle `viewer`.
+HOST_DEVICE inline Arrival SampleChosen(const Frame& frame, const Lights& lights, LightTree::Choice choice,
+                                        Vec3 point, Vec2 u, uint32_t vertex, uint32_t viewer) {
   if (choice.light == kNone) return {};
   if (choice.light < lights.tree_lamps.size()) {
     return SampleLamp(frame, lights.tree_lamps[choice.light], point, u, vertex, choice.probability);
@@ -94,9 +99,9 @@ inline Arrival SampleTree(const Frame& frame, const Lights& lights, Vec3 point, 
   return arrival;
 }
 
-// The density with which SampleTree() chooses the point of an emissive triangle that a bounce has hit.
-inline float TreePdfPerSr(const Frame& frame, const Lights& lights, Vec3 point, Vec3 normal,
-                          uint32_t triangle, Vec3 direction, float distance) {
+// The density with which the tree chooses the point of an emissive triangle that a bounce has hit.
+HOST_DEVICE inline float TreePdfPerSr(const Frame& frame, const Lights& lights, Vec3 point, Vec3 normal,
+                                      uint32_t triangle, Vec3 direction, float distance) {
   const uint32_t light = lights.light_of_triangle[triangle];
   const float probability =
       light == kNone ? 0 : lights.tree.Probability(Lights::ToTreeFrame(frame, point), normal, light);
@@ -104,7 +109,7 @@ inline float TreePdfPerSr(const Frame& frame, const Lights& lights, Vec3 point, 
                           : probability * TrianglePdfPerSr(frame.Positions(triangle), direction, distance);
 }
 
-inline Arrival SampleSky(const Sky& sky, Vec2 u) {
+HOST_DEVICE inline Arrival SampleSky(const Sky& sky, Vec2 u) {
   const SkySample sample = sky.Sample(u);
   return {.direction = sample.direction,
           .irradiance = sample.radiance / sample.pdf_per_sr,

@@ -5,7 +5,21 @@
 namespace bakefarm {
 namespace {
 
-constexpr std::array<Vec2, 2> kPixelSamples = {{{0.25F, 0.25F}, {0.75F, 0.75F}}};
+constexpr Vec2 kFirstSample{0.25F, 0.25F};
+constexpr Vec2 kSecondSample{0.75F, 0.75F};
+
+// Those whose second sample may differ from their first, as it lies toward a pixel that does.
+std::vector<Int2> Edges(const Image& image) {
+  constexpr float kLeastContrast = 0.1F;
+  std::vector<Int2> edges;
+  image.rect.ForEach([&](Int2 pixel) {
+    const Rgb beyond = image[image.Clamp(pixel + Int2{1, 1})];
+    if (Brightness(Abs(beyond - image[pixel])) > kLeastContrast * Brightness(image[pixel])) {
+      edges.push_back(pixel);
+    }
+  });
+  return edges;
+}
 
 template <RayTracer Rays>
 class Painter {
@@ -64,17 +78,21 @@ Image RenderPreview(const TracedScene& scene, const Mapping& mapping, const std:
     const Lens lens(rays.GetFrame(), strip.camera, strip.picture_size);
     Painter painter(rays, scene.GetLights(), mapping, pages);
     Image image(strip.part);
-    std::vector<Ray> primary(image.cells.size());
-    std::vector<Hit> hits(primary.size());
-    for (const Vec2 offset : kPixelSamples) {
-      image.rect.ForEach(
-          [&](Int2 pixel) { primary[image.IndexOf(pixel)] = lens.Through(pixel.As<float>() + offset); });
+    const auto paint = [&](const std::vector<Int2>& pixels, Vec2 offset, float share) {
+      std::vector<Ray> primary(pixels.size());
+      std::vector<Hit> hits(pixels.size());
+      std::ranges::transform(pixels, primary.begin(),
+                             [&](Int2 pixel) { return lens.Through(pixel.As<float>() + offset); });
       rays.Intersect(primary, hits);
-      for (size_t i = 0; i < hits.size(); ++i) {
-        image.cells[i] +=
-            painter.Radiance(primary[i], hits[i], Hash(strip.part.low.y, i)) / kPixelSamples.size();
+      for (size_t i = 0; i < pixels.size(); ++i) {
+        Rgb& color = image[pixels[i]];
+        color = Lerp(color, painter.Radiance(primary[i], hits[i], Hash(pixels[i].x, pixels[i].y)), share);
       }
-    }
+    };
+    std::vector<Int2> all;
+    image.rect.ForEach([&](Int2 pixel) { all.push_back(pixel); });
+    paint(all, kFirstSample, 1);
+    paint(Edges(image), kSecondSample, 0.5F);
     return image;
   });
 }

@@ -38,7 +38,7 @@ CellPieces::CellPieces(const Frame& frame, const Box& cell, std::span<const uint
                                     step(plane.HeightOf(cell.Center()) / thickness_m_)};
     faces.push_back({std::move(polygon), plane, numbers.try_emplace(key, numbers.size()).first->second,
                      kWorthOfAreaOutside * std::min(Area(corners), Square(cell.Size().x)),
-                     frame.GetWorld().MaterialOf(triangle).IsSolid()});
+                     frame.GetWorld().IsSolid(triangle)});
   }
   worths_.resize(numbers.size());
   Add(Polyhedron(cell), std::move(faces));

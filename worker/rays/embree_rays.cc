@@ -1,11 +1,9 @@
 #include "worker/rays/embree_rays.h"
 
-#include <embree4/rtcore.h>
-
-#include <fmt/format.h>
 #include <array>
 #include <ranges>
-#include <stdexcept>
+
+#include "worker/rays/embree_device.h"
 
 namespace bakefarm {
 namespace {
@@ -13,18 +11,18 @@ namespace {
 constexpr size_t kPacket = 8;  // Wider packets fall back to single rays on AVX2.
 
 // Embree hands this to the filters, as a pointer to its first member.
-struct Query {
+struct EmbreeQuery {
   RTCRayQueryContext base{};
   const World* world;
   Accept accept;
   const Ray* rays = nullptr;           // By ray id.
   std::array<bool, kPacket> veiled{};  // Likewise.
 
-  explicit Query(const World& in, Accept faces = Accept::kAll) : world(&in), accept(faces) {
+  explicit EmbreeQuery(const World& in, Accept faces = Accept::kAll) : world(&in), accept(faces) {
     rtcInitRayQueryContext(&base);
   }
-  static Query& Of(const RTCFilterFunctionNArguments& args) {
-    return *reinterpret_cast<Query*>(args.context);
+  static EmbreeQuery& Of(const RTCFilterFunctionNArguments& args) {
+    return *reinterpret_cast<EmbreeQuery*>(args.context);
   }
 };
 
@@ -34,13 +32,13 @@ uint32_t TriangleOf(const World& world, unsigned instance, unsigned primitive) {
 }
 
 Site SiteOf(const RTCFilterFunctionNArguments& args, unsigned i) {
-  return {TriangleOf(*Query::Of(args).world, RTCHitN_instID(args.hit, args.N, i, 0),
+  return {TriangleOf(*EmbreeQuery::Of(args).world, RTCHitN_instID(args.hit, args.N, i, 0),
                      RTCHitN_primID(args.hit, args.N, i)),
           {RTCHitN_u(args.hit, args.N, i), RTCHitN_v(args.hit, args.N, i)}};
 }
 
 uint32_t ViewerOf(const RTCFilterFunctionNArguments& args, unsigned i) {
-  return Query::Of(args).rays[RTCRayN_id(args.ray, args.N, i)].viewer;
+  return EmbreeQuery::Of(args).rays[RTCRayN_id(args.ray, args.N, i)].viewer;
 }
 
 bool IsBack(RTCRayN* ray, RTCHitN* hit, unsigned n, unsigned i) {
@@ -49,7 +47,7 @@ bool IsBack(RTCRayN* ray, RTCHitN* hit, unsigned n, unsigned i) {
 }
 
 void FilterHits(const RTCFilterFunctionNArguments* args) {
-  const Query& query = Query::Of(*args);
+  const EmbreeQuery& query = EmbreeQuery::Of(*args);
   for (unsigned i = 0; i < args->N; ++i) {
     if (args->valid[i] == 0) continue;
     if (!Stops(*query.world, SiteOf(*args, i), IsBack(args->ray, args->hit, args->N, i), query.accept,
@@ -61,7 +59,7 @@ void FilterHits(const RTCFilterFunctionNArguments* args) {
 
 // A filter can see one hit twice, so veils are only noted here, and counted by the caller.
 void FilterShadows(const RTCFilterFunctionNArguments* args) {
-  Query& query = Query::Of(*args);
+  EmbreeQuery& query = EmbreeQuery::Of(*args);
   for (unsigned i = 0; i < args->N; ++i) {
     if (args->valid[i] == 0) continue;
     const Shadow shadow = ShadowOf(*query.world, SiteOf(*args, i), ViewerOf(*args, i));
@@ -123,10 +121,7 @@ void ForEachPacket(size_t ray_count, Trace trace) {
 }  // namespace
 
 EmbreeScene::EmbreeScene(const World& world, int threads)
-    : world_(&world),
-      device_(rtcNewDevice(fmt::format("threads={}", threads).c_str()), rtcReleaseDevice),
-      views_(world.tiles.size()) {
-  if (!device_) throw std::runtime_error(fmt::format("Embree: {}", rtcGetDeviceLastErrorMessage(nullptr)));
+    : world_(&world), device_(NewEmbreeDevice(threads)), views_(world.tiles.size()) {
   for (const WorldTile& tile : world.tiles) tiles_.push_back(BuildTile(tile));
 }
 
@@ -139,9 +134,7 @@ EmbreeScene::SceneHandle EmbreeScene::NewScene() const {
 
 void EmbreeScene::Commit(RTCScene scene) const {
   rtcCommitScene(scene);
-  if (rtcGetDeviceError(device_.get()) != RTC_ERROR_NONE) {
-    throw std::runtime_error(fmt::format("Embree: {}", rtcGetDeviceLastErrorMessage(device_.get())));
-  }
+  ThrowIfFailed(device_.get());
 }
 
 // Faces that stop every ray go in one geometry and the rest in another, so that only those pay for a filter.
@@ -151,7 +144,7 @@ EmbreeScene::SceneHandle EmbreeScene::BuildTile(const WorldTile& tile) const {
   const uint32_t count = tile.end - tile.begin;
   for (const bool solid : {true, false}) {
     const auto belongs = [&](uint32_t t) {
-      return (world_->MaterialOf(t).IsSolid() && world_->TraitsOf(t).StopsEveryRay()) == solid;
+      return (world_->IsSolid(t) && world_->TraitsOf(t).StopsEveryRay()) == solid;
     };
     if (std::ranges::none_of(std::views::iota(tile.begin, tile.end), belongs)) continue;
     RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -198,9 +191,8 @@ RTCScene EmbreeScene::SeenFrom(uint32_t tile) const {
   return views_[tile].get();
 }
 
-Hit EmbreeRays::Intersect(const Ray& ray, Accept accept) {
-  ++rays_traced_;
-  Query query(frame_.GetWorld(), accept);
+Hit EmbreeRays::Intersect(const Ray& ray, Accept accept) const {
+  EmbreeQuery query(frame_.GetWorld(), accept);
   RTCIntersectArguments args;
   rtcInitIntersectArguments(&args);
   args.context = &query.base;
@@ -216,9 +208,8 @@ Hit EmbreeRays::Intersect(const Ray& ray, Accept accept) {
   return LoadHit<1>(frame_.GetWorld(), &single, 0);
 }
 
-Shadow EmbreeRays::Occluded(const Ray& ray) {
-  ++rays_traced_;
-  Query query(frame_.GetWorld());
+Shadow EmbreeRays::Occluded(const Ray& ray) const {
+  EmbreeQuery query(frame_.GetWorld());
   RTCOccludedArguments args;
   rtcInitOccludedArguments(&args);
   args.context = &query.base;
@@ -229,9 +220,8 @@ Shadow EmbreeRays::Occluded(const Ray& ray) {
   return LoadShadow(single.tfar, query.veiled[0]);
 }
 
-void EmbreeRays::Intersect(std::span<const Ray> rays, std::span<Hit> hits) {
-  rays_traced_ += rays.size();
-  Query query(frame_.GetWorld());
+void EmbreeRays::IntersectAll(std::span<const Ray> rays, std::span<Hit> hits) const {
+  EmbreeQuery query(frame_.GetWorld());
   RTCIntersectArguments args;
   rtcInitIntersectArguments(&args);
   args.context = &query.base;
@@ -247,9 +237,8 @@ void EmbreeRays::Intersect(std::span<const Ray> rays, std::span<Hit> hits) {
   });
 }
 
-void EmbreeRays::Occluded(std::span<const Ray> rays, std::span<Shadow> shadows) {
-  rays_traced_ += rays.size();
-  Query query(frame_.GetWorld());
+void EmbreeRays::OccludedAll(std::span<const Ray> rays, std::span<Shadow> shadows) const {
+  EmbreeQuery query(frame_.GetWorld());
   RTCOccludedArguments args;
   rtcInitOccludedArguments(&args);
   args.context = &query.base;

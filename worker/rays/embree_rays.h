@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "worker/rays/ray.h"
+#include "worker/rays/host_rays.h"
 
 struct RTCDeviceTy;
 struct RTCSceneTy;
@@ -34,24 +34,19 @@ class EmbreeScene {
   mutable std::vector<SceneHandle> views_;  // Built when first asked for.
 };
 
-class EmbreeRays {
+class EmbreeRays final : public RayBackEnd {
  public:
   EmbreeRays(const EmbreeScene& scene, uint32_t tile)
       : frame_(Frame::OfTile(scene.GetWorld(), tile)), scene_(scene.SeenFrom(tile)) {}
 
-  const Frame& GetFrame() const { return frame_; }
-  Hit Intersect(const Ray& ray, Accept accept = Accept::kAll);
-  Shadow Occluded(const Ray& ray);
-  void Intersect(std::span<const Ray> rays, std::span<Hit> hits);
-  void Occluded(std::span<const Ray> rays, std::span<Shadow> shadows);
-  uint64_t RaysTraced() const { return rays_traced_; }
+  Hit Intersect(const Ray& ray, Accept accept) const override;
+  Shadow Occluded(const Ray& ray) const override;
+  void IntersectAll(std::span<const Ray> rays, std::span<Hit> hits) const override;
+  void OccludedAll(std::span<const Ray> rays, std::span<Shadow> shadows) const override;
 
  private:
   Frame frame_;
   RTCSceneTy* scene_;
-  uint64_t rays_traced_ = 0;
 };
-
-static_assert(RayTracer<EmbreeRays>);
 
 }  // namespace bakefarm

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "common/math/wide.h"
+#include "worker/rays/crossing.h"
 
 namespace bakefarm {
 namespace {
@@ -14,11 +15,9 @@ template <typename Take>
 class Walk {
  public:
   Walk(const Frame& frame, const Ray& ray, Take take)
-      : frame_(frame), ray_(ray), take_(take), reach_(ray.end) {
+      : frame_(frame), ray_(ray), take_(take), reach_(ray.end), inverse_(Reciprocal(ray.direction)) {
     for (int axis = 0; axis < 3; ++axis) {
-      const float d = ray.direction[axis];
-      inverse_[axis] = 1 / std::copysign(std::max(std::abs(d), 1e-18F), d);
-      if (std::signbit(d)) backwards_ |= 1U << static_cast<uint32_t>(axis);
+      if (inverse_[axis] < 0) backwards_ |= 1U << static_cast<uint32_t>(axis);
     }
   }
 
@@ -154,8 +153,7 @@ const PackedOctree* OctreeScene::At(Int3 cell) const {
   return found != octrees_.end() && found->cell == cell ? &*found : nullptr;
 }
 
-Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
-  ++rays_traced_;
+Hit OctreeRays::Intersect(const Ray& ray, Accept accept) const {
   Hit nearest;
   Walk(frame_, ray, [&](const Hit& hit) {
     if (Stops(frame_.GetWorld(), hit.site, hit.back, accept, ray.viewer)) nearest = hit;
@@ -164,8 +162,7 @@ Hit OctreeRays::Intersect(const Ray& ray, Accept accept) {
   return nearest;
 }
 
-Shadow OctreeRays::Occluded(const Ray& ray) {
-  ++rays_traced_;
+Shadow OctreeRays::Occluded(const Ray& ray) const {
   Shadow darkest = Shadow::kClear;
   Walk(frame_, ray, [&](const Hit& hit) {
     darkest = std::max(darkest, ShadowOf(frame_.GetWorld(), hit.site, ray.viewer));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "worker/rays/host_rays.h"
 #include "worker/rays/packed_octree.h"
-#include "worker/rays/ray.h"
 
 namespace bakefarm {
 
@@ -23,28 +23,17 @@ class OctreeScene {
   Bounds<int> cells_;
 };
 
-class OctreeRays {
+class OctreeRays final : public RayBackEnd {
  public:
   OctreeRays(const OctreeScene& scene, uint32_t tile)
       : scene_(&scene), frame_(Frame::OfTile(scene.GetWorld(), tile)) {}
 
-  const Frame& GetFrame() const { return frame_; }
-  Hit Intersect(const Ray& ray, Accept accept = Accept::kAll);
-  Shadow Occluded(const Ray& ray);
-  void Intersect(std::span<const Ray> rays, std::span<Hit> hits) {
-    for (size_t i = 0; i < rays.size(); ++i) hits[i] = Intersect(rays[i]);
-  }
-  void Occluded(std::span<const Ray> rays, std::span<Shadow> shadows) {
-    for (size_t i = 0; i < rays.size(); ++i) shadows[i] = Occluded(rays[i]);
-  }
-  uint64_t RaysTraced() const { return rays_traced_; }
+  Hit Intersect(const Ray& ray, Accept accept) const override;
+  Shadow Occluded(const Ray& ray) const override;
 
  private:
   const OctreeScene* scene_;
   Frame frame_;
-  uint64_t rays_traced_ = 0;
 };
-
-static_assert(RayTracer<OctreeRays>);
 
 }  // namespace bakefarm

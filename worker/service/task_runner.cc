@@ -13,6 +13,7 @@
 #include "worker/finish/layer_files.h"
 #include "worker/finish/seams.h"
 #include "worker/geometry/coarsen.h"
+#include "worker/gpu/gather_scene.h"
 #include "worker/influence/influence.h"
 #include "worker/preview/preview.h"
 #include "worker/probes/bricks.h"
@@ -34,7 +35,8 @@ namespace bakefarm {
 // Decodes one task's inputs and calls the function that does its work.
 class TaskRunner::Execution {
  public:
-  Execution(TaskRunner& runner, const BlobFetcher& fetch) : runner_(runner), fetch_(fetch) {}
+  Execution(TaskRunner& runner, const BlobFetcher& fetch, Cores& cores)
+      : runner_(runner), fetch_(fetch), cores_(cores) {}
 
   TaskResult Dispatch(const pb::Task& task) {
     const auto run = [&](const auto& kind) {
@@ -111,14 +113,12 @@ class TaskRunner::Execution {
 
   std::shared_ptr<const TracedScene> SceneOf(const pb::TracedScene& source) const {
     return runner_.scenes_.Get(source.SerializeAsString(), [&] {
-      std::optional<std::vector<Octree>> octrees;
-      if (source.use_octree()) {
-        octrees.emplace();
-        for (const Digest& id : source.octrees()) octrees->push_back(Load<Octree>(id));
-      }
+      std::vector<Octree> octrees;
+      for (const Digest& id : source.octrees()) octrees.push_back(Load<Octree>(id));
       const auto scene = Load<Scene>(source.scene());
       runner_.MakeRoomFor(scene);
-      return std::make_shared<TracedScene>(scene, std::move(octrees), runner_.threads_);
+      return std::make_shared<TracedScene>(scene, static_cast<BackEnd>(source.back_end()), runner_.threads_,
+                                           octrees);
     });
   }
 
@@ -212,7 +212,8 @@ class TaskRunner::Execution {
 
   BlockLight Run(const pb::GatherTask& task) {
     const std::shared_ptr<const Mapping> mapping = MappingOf(task);
-    const GatherPass pass{
+    const std::shared_ptr<const TracedScene> scene = SceneOf(task.scene());
+    GatherPass pass{
         task.block(),
         task.pass(),
         task.seed(),
@@ -227,7 +228,12 @@ class TaskRunner::Execution {
         task.cache_blur_texels(),
         PlanOf(task),
         CacheOf(task, &TileCache::layers)};
-    return Gather(*SceneOf(task.scene()), *mapping, pass, rays_);
+    if (runner_.offload_ != nullptr && task.scene().back_end() == pb::TracedScene::BVH) {
+      pass.offload = [&](const GatherWork& work, GatherTotals totals) {
+        return runner_.offload_->Gather(GatherSceneOf(scene, mapping, held_caches_), work, totals, cores_);
+      };
+    }
+    return Gather(*scene, *mapping, pass, rays_);
   }
 
   FinishedTexels Run(const pb::FinishTask& task) const { return Finish(Load<FinishWindow>(task.window())); }
@@ -313,6 +319,7 @@ class TaskRunner::Execution {
 
   TaskRunner& runner_;
   const BlobFetcher& fetch_;
+  Cores& cores_;
   std::vector<std::shared_ptr<const TileCache>> held_caches_;
   uint64_t rays_ = 0;
 };
@@ -330,8 +337,8 @@ void TaskRunner::MakeRoomFor(const Scene& scene) {
   mappings_.SetCapacity(count + 1);
 }
 
-TaskResult TaskRunner::Run(const pb::Task& task, const BlobFetcher& fetch) {
-  return Execution(*this, fetch).Dispatch(task);
+TaskResult TaskRunner::Run(const pb::Task& task, const BlobFetcher& fetch, Cores& cores) {
+  return Execution(*this, fetch, cores).Dispatch(task);
 }
 
 }  // namespace bakefarm

@@ -7,6 +7,7 @@
 
 #include "common/blob/blob.h"
 #include "worker/geometry/mapping.h"
+#include "worker/gpu/offload.h"
 #include "worker/service/resident.h"
 #include "worker/trace/traced_scene.h"
 
@@ -25,10 +26,12 @@ struct TaskResult {
 // Computes tasks. Threads share one runner, and with it the scene that they work on.
 class TaskRunner {
  public:
-  // The scenes that it holds take up to half of the memory.
-  TaskRunner(int threads, uint64_t memory_bytes) : threads_(threads), memory_bytes_(memory_bytes) {}
+  // The scenes that it holds take up to half of the memory. `offload` may be null, and must outlive it.
+  TaskRunner(int threads, uint64_t memory_bytes, Offload* offload = nullptr)
+      : threads_(threads), memory_bytes_(memory_bytes), offload_(offload) {}
 
-  TaskResult Run(const pb::Task& task, const BlobFetcher& fetch);
+  // The caller holds one of the cores.
+  TaskResult Run(const pb::Task& task, const BlobFetcher& fetch, Cores& cores);
 
  private:
   class Execution;
@@ -39,6 +42,7 @@ class TaskRunner {
 
   int threads_;
   uint64_t memory_bytes_;
+  Offload* offload_;
   Resident<World> worlds_{1};
   Resident<TracedScene> scenes_{kJobs};
   Resident<Charts> charts_{4};

@@ -24,13 +24,22 @@ struct InputsGone : std::exception {};
 
 }  // namespace
 
-Worker::Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes)
-    : link_(link), cache_(cache), memory_bytes_(memory_bytes), leases_(threads), working_threads_(threads) {
+Worker::Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes, Offload* offload)
+    : link_(link),
+      cache_(cache),
+      offload_(offload),
+      core_count_(threads),
+      cores_(threads),
+      memory_bytes_(memory_bytes),
+      leases_(threads + (offload != nullptr ? offload->BlocksAtOnce() : 0)),
+      working_threads_(static_cast<int>(leases_.size())) {
   name_.set_id(HostName() + "-" + RandomHex(6));
   name_.set_version(kVersion);
   name_.set_task_revision(kTaskRevision);
   threads_.emplace_back([this] { BeatRegularly(); });
-  for (int thread = 0; thread < threads; ++thread) threads_.emplace_back([this, thread] { Work(thread); });
+  for (uint32_t thread = 0; thread < leases_.size(); ++thread) {
+    threads_.emplace_back([this, thread] { Work(thread); });
+  }
 }
 
 Worker::~Worker() {
@@ -76,30 +85,36 @@ void Worker::Work(uint32_t thread) {
   *request.mutable_worker() = name_;
   request.set_thread(thread);
   while (!stopping_.stop_requested() && (request.has_outcome() || !leaving_.stop_requested())) {
-    request.set_wants_task(!leaving_.stop_requested());
-    const std::stop_token stop = (request.wants_task() ? leaving_ : stopping_).get_token();
-    pb::ExchangeResponse response;
-    const auto exchange = [&](const Channel& channel, grpc::ClientContext& context) {
-      return pb::WorkerApi::Stub(channel).Exchange(&context, request, &response);
-    };
-    if (!Check(link_.Call(exchange, Link::kForever, stop))) {
-      Sleep(kPauseAfterError, stop);
-      continue;
-    }
-    request.clear_outcome();
-    {
-      const std::scoped_lock lock(mutex_);
-      leases_[thread] = response.has_lease() ? std::optional(response.lease().id()) : std::nullopt;
-    }
-    if (response.has_lease()) *request.mutable_outcome() = Compute(*response.mutable_lease());
+    const bool has_core = cores_.Take(request.has_outcome(), leaving_.get_token());
+    request.set_wants_task(has_core && !leaving_.stop_requested());
+    if (request.wants_task() || request.has_outcome()) Exchange(request);
+    if (has_core) cores_.Give();
   }
   --working_threads_;
+}
+
+void Worker::Exchange(pb::ExchangeRequest& request) {
+  const std::stop_token stop = (request.wants_task() ? leaving_ : stopping_).get_token();
+  pb::ExchangeResponse response;
+  const auto exchange = [&](const Channel& channel, grpc::ClientContext& context) {
+    return pb::WorkerApi::Stub(channel).Exchange(&context, request, &response);
+  };
+  if (!Check(link_.Call(exchange, Link::kForever, stop))) {
+    Sleep(kPauseAfterError, stop);
+    return;
+  }
+  request.clear_outcome();
+  {
+    const std::scoped_lock lock(mutex_);
+    leases_[request.thread()] = response.has_lease() ? std::optional(response.lease().id()) : std::nullopt;
+  }
+  if (response.has_lease()) *request.mutable_outcome() = Compute(*response.mutable_lease());
 }
 
 std::shared_ptr<TaskRunner> Worker::Runner() {
   const std::scoped_lock lock(mutex_);
   last_used_ = Now();
-  if (!runner_) runner_ = std::make_shared<TaskRunner>(leases_.size(), memory_bytes_);
+  if (!runner_) runner_ = std::make_shared<TaskRunner>(core_count_, memory_bytes_, offload_);
   return runner_;
 }
 
@@ -109,10 +124,13 @@ pb::Outcome Worker::Compute(pb::Lease& lease) {
   pb::Outcome outcome;
   *outcome.mutable_lease() = lease.id();
   try {
-    TaskResult result = Runner()->Run(lease.task(), [&](const Digest& id) {
-      const auto found = std::ranges::find(attached, id, &Blob::Id);
-      return found != attached.end() ? *found : Fetch(lease.id(), id);
-    });
+    TaskResult result = Runner()->Run(
+        lease.task(),
+        [&](const Digest& id) {
+          const auto found = std::ranges::find(attached, id, &Blob::Id);
+          return found != attached.end() ? *found : Fetch(lease.id(), id);
+        },
+        cores_);
     outcome.set_result_digest(DigestOf(result.bytes));
     outcome.set_result(std::move(result.bytes));
     outcome.set_rays_traced(result.rays_traced);
@@ -157,7 +175,7 @@ Duration Worker::Beat(bool leaving, const std::stop_token& stop) {
   pb::HeartbeatRequest request;
   *request.mutable_worker() = name_;
   request.set_host(HostName());
-  request.set_threads(leases_.size());
+  request.set_threads(core_count_);
   request.set_memory_bytes(MemoryBytes());
   request.set_drained(drained_);
   request.set_leaving(leaving);
@@ -194,6 +212,7 @@ void Worker::BeatRegularly() {
     std::shared_ptr<TaskRunner> idle = std::move(runner_);
     lock.unlock();
     idle = nullptr;
+    if (offload_ != nullptr) offload_->Tidy();
     ReturnFreedMemory();
   }
 }
@@ -201,8 +220,7 @@ void Worker::BeatRegularly() {
 Metrics Worker::Measure() {
   Metrics metrics;
   metrics.AddGauge("worker_connected", "Whether the last heartbeat was answered.", connected_ ? 1 : 0);
-  metrics.AddGauge("worker_threads", "Tasks that it can compute at once.",
-                   static_cast<double>(leases_.size()));
+  metrics.AddGauge("worker_threads", "Tasks that it can compute at once.", core_count_);
   metrics.AddGauge("worker_memory_bytes", "Resident memory.", static_cast<double>(MemoryBytes()));
   metrics.AddGauge("worker_cache_bytes", "Size of the blob cache.",
                    cache_ != nullptr ? static_cast<double>(cache_->SizeBytes()) : 0);

@@ -11,17 +11,20 @@
 #include "common/system/process.h"
 #include "proto/worker_api.pb.h"
 #include "worker/service/blob_cache.h"
+#include "worker/service/cores.h"
 
 namespace bakefarm {
 
+class Offload;
 class TaskRunner;
 
 // Threads that lease tasks from a farm and compute them. They outlast any fault of the network or the
 // coordinator, and stop only if they are refused.
 class Worker {
  public:
-  // `cache` may be null. It and the link must outlive the worker.
-  Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes = MachineMemoryBytes());
+  // `cache` and `offload` may be null. They and the link must outlive the worker.
+  Worker(Link& link, int threads, BlobCache* cache, uint64_t memory_bytes = MachineMemoryBytes(),
+         Offload* offload = nullptr);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   // Waits for the tasks that are being computed, and drops their results.
@@ -37,6 +40,7 @@ class Worker {
 
  private:
   void Work(uint32_t thread);
+  void Exchange(pb::ExchangeRequest& request);
   pb::Outcome Compute(pb::Lease& lease);
   Blob Fetch(const pb::LeaseId& lease, const Digest& id);
   void BeatRegularly();
@@ -48,6 +52,9 @@ class Worker {
 
   Link& link_;
   BlobCache* cache_;
+  Offload* offload_;
+  int core_count_;
+  Cores cores_;
   uint64_t memory_bytes_;
   pb::WorkerName name_;
   std::stop_source leaving_, stopping_;

@@ -33,30 +33,45 @@ BlockRaster::BlockRaster(const World& world, const Mapping& mapping, uint32_t bl
     const Corners<Vec2>& uv = mapping.triangles[triangle].uv;
     ForEachFootprintTexel(uv, kLitReach, region_,
                           [&](Int2 texel) { entries.emplace_back(KeyOf(texel), candidates_.size()); });
-    candidates_.push_back({triangle, uv, LeastWeights(world, mapping, triangle)});
+    const Vec2 a = (uv[1] - uv[0]) * (0.5F / SignedArea(uv));
+    const Vec2 b = (uv[2] - uv[0]) * (0.5F / SignedArea(uv));
+    candidates_.push_back({triangle,
+                           uv,
+                           Min(uv[0], Min(uv[1], uv[2])),
+                           Max(uv[0], Max(uv[1], uv[2])),
+                           {{{b.y, -b.x}, {-a.y, a.x}}},
+                           LeastWeights(world, mapping, triangle)});
   }
   by_texel_ = Groups<uint32_t>(static_cast<size_t>(region_.Size().x) * region_.Size().y, entries);
 }
 
+Site BlockRaster::Candidate::SiteAt(Vec2 weights) const {
+  const Vec3 kept = Max(Vec3{1 - weights.x - weights.y, weights.x, weights.y}, least_weights);
+  return {triangle, Vec2{kept.y, kept.z} * (1 / (kept.x + kept.y + kept.z))};
+}
+
 Site BlockRaster::Locate(Int2 texel, Vec2 at) const {
+  const std::span<const uint32_t> indices = by_texel_[KeyOf(texel)];
+  for (const uint32_t index : indices) {
+    const Candidate& candidate = candidates_[index];
+    const Vec2 arm = at - candidate.uv[0];
+    const Vec2 weights{Dot(arm, candidate.gradients[0]), Dot(arm, candidate.gradients[1])};
+    if (std::min(1 - weights.x - weights.y, std::min(weights.x, weights.y)) >= 0) {
+      return candidate.SiteAt(weights);
+    }
+  }
   const Candidate* best = nullptr;
   NearestPoint nearest;
-  for (const uint32_t index : by_texel_[KeyOf(texel)]) {
+  for (const uint32_t index : indices) {
     const Candidate& candidate = candidates_[index];
-    const Corners<Vec2>& uv = candidate.uv;
-    const Vec2 outside = Max(Max(Min(uv[0], Min(uv[1], uv[2])) - at, at - Max(uv[0], Max(uv[1], uv[2]))), {});
+    const Vec2 outside = Max(Max(candidate.low - at, at - candidate.high), {});
     if (Dot(outside, outside) >= nearest.distance_squared) continue;
-    const NearestPoint point = NearestOnTriangle(uv, at);
+    const NearestPoint point = NearestOnOutline(candidate.uv, at);
     if (point.distance_squared >= nearest.distance_squared) continue;
     best = &candidate;
     nearest = point;
-    if (point.distance_squared == 0) break;
   }
-  if (best == nullptr) return {};
-  const Vec3 weights =
-      Max(Vec3{1 - nearest.weights.x - nearest.weights.y, nearest.weights.x, nearest.weights.y},
-          best->least_weights);
-  return {best->triangle, Vec2{weights.y, weights.z} * (1 / (weights.x + weights.y + weights.z))};
+  return best == nullptr ? Site{} : best->SiteAt(nearest.weights);
 }
 
 }  // namespace bakefarm

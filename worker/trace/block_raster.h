@@ -23,7 +23,11 @@ class BlockRaster {
   struct Candidate {
     uint32_t triangle;
     Corners<Vec2> uv;
-    Vec3 least_weights;  // That a site may give each corner.
+    Vec2 low, high;
+    std::array<Vec2, 2> gradients;  // Of the weights of corners 1 and 2. Not finite if it has no area.
+    Vec3 least_weights;             // That a site may give each corner.
+
+    Site SiteAt(Vec2 weights) const;
   };
 
   Rect region_;

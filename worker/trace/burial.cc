@@ -64,7 +64,7 @@ class BurialTest {
     const Vec3 behind = point.position - point.geometric * (3 * point.clearance);
     const Hit contact =
         rays_.Intersect({behind, point.geometric, 0, 4 * point.clearance, point.triangle}, Accept::kFronts);
-    return contact && world_.MaterialOf(contact.site.triangle).IsSolid() &&
+    return contact && world_.IsSolid(contact.site.triangle) &&
            DiesInTheDark(Ray::From(point.triangle, behind, -point.geometric), random);
   }
 

@@ -1,195 +1,33 @@
 #include "worker/trace/gather.h"
 
-#include <numeric>
-
 #include "common/atlas/linked_blur.h"
 #include "common/math/morton.h"
 #include "worker/trace/bouncing_light.h"
-#include "worker/trace/first_bounces.h"
-#include "worker/trace/layer_sums.h"
-#include "worker/trace/path_tracer.h"
-#include "worker/trace/shadow_batch.h"
+#include "worker/trace/gatherer.h"
 
 namespace bakefarm {
 namespace {
 
-constexpr size_t kBatchSamples = 1024;  // Small enough to stay in the second-level cache.
-constexpr size_t kFetchAhead = 6;
-constexpr uint32_t kDirectionSide = 16;
-
-// Numbers the cells of an octahedral map of directions so that near numbers are near directions.
-uint32_t DirectionCell(Vec3 d) {
-  const float scale = 1 / (std::abs(d.x) + std::abs(d.y) + std::abs(d.z));
-  const auto bin = [](float v) {
-    return std::min(static_cast<uint32_t>(static_cast<int>((v + 1) * (kDirectionSide / 2.0F))),
-                    kDirectionSide - 1);
-  };
-  return Morton(bin((d.x + d.z) * scale), bin((d.x - d.z) * scale)) +
-         (d.y < 0 ? kDirectionSide * kDirectionSide : 0);
+// Texels take consecutive runs of one Sobol sequence, in Morton order. Any square of them is then stratified
+// as a whole, so their errors cancel when the denoiser averages them. Gives `tallies` one for each patch.
+GatherWork PlanWork(const Lights& lights, const Mapping& mapping, const GatherPass& pass,
+                    const SampleCounts& counts, std::vector<GuideTally>& tallies) {
+  GatherWork work{mapping.pages[mapping.blocks[pass.block].page].tile,
+                  Hash(Hash(pass.seed, pass.block), pass.pass)};
+  const Patches patches = GuidePatches(pass.survey.flags);
+  std::ranges::transform(tallies, std::back_inserter(work.guides), Guide::From);
+  tallies.resize(patches.count);
+  work.guides.resize(patches.count);
+  work.runs.reserve(counts.cells.size());
+  for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
+    const Int2 texel = counts.rect.low + FromMorton(code);
+    if (!counts.rect.Contains(texel) || counts[texel] == 0) continue;
+    const bool spread = lights.AnySampled() && pass.survey.flags[texel].flat;
+    work.runs.push_back({pass.survey.sites[texel], static_cast<uint32_t>(counts.IndexOf(texel)),
+                         code * counts[texel], counts[texel], patches.of_texel[texel], spread ? 1U : 0U});
+  }
+  return work;
 }
-
-template <RayTracer Rays>
-class Gatherer {
- public:
-  Gatherer(Rays& rays, const Lights& lights, const Mapping& mapping, const GatherPass& pass, BlockSums& sums,
-           std::vector<GuideTally>& tallies, LayerSums* layers)
-      : rays_(rays),
-        lights_(lights),
-        mapping_(mapping),
-        pass_(pass),
-        tracer_(rays, lights, mapping, pass.cache),
-        shadows_(rays),
-        sums_(sums),
-        patches_(GuidePatches(pass.survey.flags)),
-        tallies_(tallies),
-        layers_(layers) {
-    std::ranges::transform(tallies, std::back_inserter(guides_), Guide::From);
-    tallies_.resize(patches_.count);
-    guides_.resize(patches_.count);
-  }
-
-  // Texels take consecutive runs of one Sobol sequence, in Morton order. Any square of them is then
-  // stratified as a whole, so their errors cancel when the denoiser averages them.
-  void Run(const SampleCounts& counts) {
-    const uint32_t seed = Hash(Hash(pass_.seed, pass_.block), pass_.pass);
-    const bool jitter = lights_.AnySampled();
-    for (uint32_t code = 0; code < kBlockSide * kBlockSide; ++code) {
-      const Int2 texel = sums_.rect.low + FromMorton(code);
-      if (!sums_.rect.Contains(texel) || counts[texel] == 0) continue;
-      const uint32_t count = counts[texel];
-      const auto cell = static_cast<uint32_t>(sums_.IndexOf(texel));
-      const TexelSquare square(rays_.GetFrame(), mapping_, pass_.survey.sites[texel]);
-      const bool spread = jitter && pass_.survey.flags[texel].flat;
-      const Guide* guide = GuideOf(texel);
-      const Basis basis = Basis::About(square.center.normal);
-      bounces_.Draw(seed, code * count, count, Dimension(0, Draw::kBounce), guide);
-      for (uint32_t i = 0; i < count; ++i) {
-        const SobolPoint random(seed, code * count + i);
-        const ShadingPoint point =
-            spread ? square.At(random.Pair(Dimension(0, Draw::kJitter)) - Vec2{0.5F, 0.5F}) : square.center;
-        SampleLights(rays_.GetFrame(), lights_, point, random, 0, [&](const Arrival& arrival) {
-          shadows_.Add(aims_.size(), point, arrival, UnshadowedLight(point, arrival));
-          aims_.push_back({static_cast<uint32_t>(samples_.size()), arrival.group, arrival.direction});
-        });
-        samples_.push_back({BounceAlong(point, basis, bounces_.directions[i]), random, cell,
-                            Guide::BinOf(bounces_.squares[i]), bounces_.weights[i]});
-        if (samples_.size() >= kBatchSamples) TraceSamples();
-      }
-    }
-    TraceSamples();
-  }
-
- private:
-  struct Sample {
-    Bounce bounce;
-    SobolPoint random;
-    uint32_t cell;
-    int bin;
-    float weight;
-    Rgb sampled_light{};
-  };
-  // A sample of a light.
-  struct Aim {
-    uint32_t sample, group;
-    Vec3 direction;
-  };
-
-  const Guide* GuideOf(Int2 texel) const {
-    if (patches_.of_texel[texel] == kNone) return nullptr;
-    const std::optional<Guide>& guide = guides_[patches_.of_texel[texel]];
-    return guide ? &*guide : nullptr;
-  }
-
-  void TraceSamples() {
-    if (layers_ != nullptr) layers_->BeginBatch(samples_.size());
-    shadows_.Trace([&](uint32_t i, Rgb light, Rgb passed) {
-      const auto& [sample, group, direction] = aims_[i];
-      samples_[sample].sampled_light += light * passed;
-      if (layers_ != nullptr) {
-        layers_->AddAimed(sample, samples_[sample].bounce.normal, {light * passed, direction}, group);
-      }
-    });
-    aims_.clear();
-    SortByDirection();
-    hits_.resize(samples_.size());
-    rays_.Intersect(first_rays_, hits_);
-    for (size_t i = 0; i < order_.size(); ++i) {
-      if (i + 2 * kFetchAhead < hits_.size()) Prefetch(hits_[i + 2 * kFetchAhead], hits_[i + kFetchAhead]);
-      const Sample& sample = samples_[order_[i]];
-      const PathLight light = tracer_.Follow(sample.bounce, hits_[i], sample.random,
-                                             layers_ != nullptr ? layers_->BeginPath() : nullptr);
-      if (layers_ != nullptr) {
-        layers_->AddBounce(order_[i], sample.cell, sample.bounce.normal,
-                           {light.direct + light.indirect, sample.bounce.direction}, sample.weight,
-                           Occlusion(first_rays_[i], hits_[i]));
-      }
-      const Rgb direct = light.direct * sample.weight + sample.sampled_light;
-      const Rgb indirect = light.indirect * sample.weight;
-      TexelSums& sums = sums_.cells[sample.cell];
-      sums.direct += direct;
-      sums.indirect += indirect;
-      sums.squares += Square(Brightness(direct + indirect));
-      sums.back_hits += light.met_back ? 1 : 0;
-      sums.aimed += Brightness(sample.sampled_light);
-      ++sums.count;
-      if (const uint32_t patch = patches_.of_texel.cells[sample.cell]; patch != kNone) {
-        tallies_[patch][sample.bin] += Square(Brightness(light.direct + light.indirect)) * sample.weight;
-      }
-    }
-    samples_.clear();
-  }
-
-  float Occlusion(Ray ray, const Hit& hit) {
-    ray.end = layers_->Plan().ao_distance_m;
-    if (!hit || hit.distance >= ray.end) return 0;
-    if (!rays_.GetFrame().GetWorld().MaterialOf(hit.site.triangle).IsVeil()) return 1;
-    return 1 - Brightness(Transmittance(rays_, ray, rays_.Occluded(ray)));
-  }
-
-  // A hit needs its triangle before it can name its texel, so the two are fetched a step apart.
-  void Prefetch(const Hit& later, const Hit& sooner) const {
-    if (later) {
-      __builtin_prefetch(&mapping_.triangles[later.site.triangle]);
-      __builtin_prefetch(&rays_.GetFrame().GetWorld().looks[later.site.triangle]);
-    }
-    __builtin_prefetch(tracer_.CacheTexel(sooner));
-  }
-
-  // Rays from one small patch that run alike visit the same nodes and land on the same texels.
-  void SortByDirection() {
-    std::array<uint32_t, 2 * kDirectionSide * kDirectionSide + 1> starts{};
-    cells_.clear();
-    for (const Sample& sample : samples_) {
-      ++starts[cells_.emplace_back(DirectionCell(sample.bounce.direction)) + 1];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    order_.resize(samples_.size());
-    first_rays_.resize(samples_.size());
-    for (uint32_t i = 0; i < samples_.size(); ++i) {
-      const uint32_t place = starts[cells_[i]]++;
-      order_[place] = i;
-      first_rays_[place] = samples_[i].bounce.AsRay();
-    }
-  }
-
-  Rays& rays_;
-  const Lights& lights_;
-  const Mapping& mapping_;
-  const GatherPass& pass_;
-  PathTracer<Rays> tracer_;
-  ShadowBatch<Rays> shadows_;
-  BlockSums& sums_;
-  Patches patches_;
-  std::vector<std::optional<Guide>> guides_;
-  std::vector<GuideTally>& tallies_;
-  LayerSums* layers_;  // May be null.
-  FirstBounces bounces_;
-  std::vector<Aim> aims_;
-  std::vector<Sample> samples_;
-  std::vector<uint32_t> cells_, order_;
-  std::vector<Ray> first_rays_;
-  std::vector<Hit> hits_;
-};
 
 // A block's part of the bounce cache: its light so far, smoothed. What lamps gave directly is left sharp once
 // it has a few samples, or it would spread into the shadow of whatever stands close by, and light its
@@ -264,12 +102,16 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
   std::optional<LayerSums> layers;
   if (pass.plan.SampledCount() > 0) layers.emplace(pass.plan, pass.earlier.layers, sums, pass.layer_cache);
   if (pass.guided) light.guides = pass.earlier.guides;
-  light.summary.rays =
-      scene.WithRays(mapping.pages[mapping.blocks[pass.block].page].tile, rays_traced, [&](auto& rays) {
-        Gatherer(rays, scene.GetLights(), mapping, pass, sums, light.guides, layers ? &*layers : nullptr)
-            .Run(counts);
-        return static_cast<float>(rays.RaysTraced());
-      });
+  const GatherWork work = PlanWork(scene.GetLights(), mapping, pass, counts, light.guides);
+  const GatherTotals totals{sums.cells, light.guides};
+  std::optional<uint64_t> traced = pass.offload && !layers ? pass.offload(work, totals) : std::nullopt;
+  if (!traced) {
+    HostRays rays = scene.RaysIn(work.tile);
+    Gatherer(rays, scene.GetLights(), mapping, pass.cache, layers ? &*layers : nullptr).Run(work, totals);
+    traced = rays.RaysTraced();
+  }
+  rays_traced += *traced;
+  light.summary.rays = static_cast<float>(*traced);
   std::ranges::transform(sums.cells, light.sums.cells.begin(),
                          [](const TexelSums& texel) { return PackedSums(texel); });
   if (layers) light.layers = layers->Packed(sums);

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "common/atlas/layer_plan.h"
 #include "worker/geometry/mapping.h"
 #include "worker/trace/sample_plan.h"
+#include "worker/trace/texel_samples.h"
 #include "worker/trace/traced_scene.h"
 
 namespace bakefarm {
@@ -26,6 +28,8 @@ struct GatherPass {
   int cache_blur_texels = 0;
   LayerPlan plan;
   std::vector<const LayerCache*> layer_cache;  // As `cache`, or empty.
+  // May take the samples of a pass with no layers, and then returns the rays that it traced.
+  std::function<std::optional<uint64_t>(const GatherWork&, GatherTotals)> offload;
 };
 
 // Traces one pass over a block, and merges it with the earlier ones.

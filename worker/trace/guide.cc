@@ -39,15 +39,18 @@ Guide::Guide(const GuideTally& tally) {
     value = std::isnormal(mean) ? kUniformShare + (1 - kUniformShare) * value / mean : 1;
   }
 
-  const auto normalise = [](Cdf& cdf) {
-    for (float& value : cdf) value /= cdf.back();
-  };
-  for (int y = 0; y < kGuideSide; ++y) {
-    for (int x = 0; x < kGuideSide; ++x) columns_[y][x + 1] = columns_[y][x] + density[{x, y}];
-    rows_[y + 1] = rows_[y] + columns_[y].back();
-    normalise(columns_[y]);
+  std::array<float, kGuideSide> rows{};
+  for (int y = 0; y < kGuideSide; ++y) rows[y] = columns_[y].Set(std::span(&density[{0, y}], kGuideSide));
+  rows_.Set(rows);
+}
+
+float Guide::Bins::Set(std::span<const float> densities) {
+  const float total = std::reduce(densities.begin(), densities.end());
+  for (int i = 0; i < kGuideSide; ++i) {
+    starts[i] = i == 0 ? 0 : starts[i - 1] + densities[i - 1] / total;
+    weights[i] = total / densities[i];
   }
-  normalise(rows_);
+  return total;
 }
 
 }  // namespace bakefarm

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "common/atlas/patches.h"
@@ -17,41 +18,42 @@ inline Patches GuidePatches(const Grid<TexelFlags>& flags) { return {flags, 16, 
 
 class Guide {
  public:
-  struct Sample {
-    Vec2 u;
-    float weight = 1;  // One over its density.
-  };
-
-  static int BinOf(Vec2 u) {
+  HOST_DEVICE static int BinOf(Vec2 u) {
     return static_cast<int>(u.y * kGuideSide) * kGuideSide + static_cast<int>(u.x * kGuideSide);
   }
 
   // None if the light is so even that a guide would add more noise than it took away.
   static std::optional<Guide> From(const GuideTally& tally);
 
-  Sample Warp(Vec2 u) const {
-    const auto [row, row_share] = Choose(rows_, u.y);
-    const auto [column, column_share] = Choose(columns_[row], u.x);
-    return {(Int2{column, row}.As<float>() + u) * (1.0F / kGuideSide),
-            1 / (row_share * column_share * kGuideSide * kGuideSide)};
+  // Moves a uniform sample, and returns one over its density.
+  HOST_DEVICE float Warp(Vec2& u) const {
+    const auto [row, row_weight] = rows_.Choose(u.y);
+    const auto [column, column_weight] = columns_[row].Choose(u.x);
+    u = (Int2{column, row}.As<float>() + u) * (1.0F / kGuideSide);
+    return row_weight * column_weight * (1.0F / Square(kGuideSide));
   }
 
  private:
-  using Cdf = std::array<float, kGuideSide + 1>;
+  struct Bins {
+    std::array<float, kGuideSide> starts{}, weights{};  // A weight is one over a probability.
+
+    // Returns the total.
+    float Set(std::span<const float> densities);
+    // Returns a bin and its weight, and rescales `u` to its place within the bin.
+    HOST_DEVICE std::pair<int, float> Choose(float& u) const {
+      int bin = 0;
+      for (int step = kGuideSide / 2; step > 0; step /= 2) {
+        bin += step * static_cast<int>(starts[bin + step] <= u);
+      }
+      u = std::min((u - starts[bin]) * weights[bin], 0.99999F);
+      return {bin, weights[bin]};
+    }
+  };
 
   explicit Guide(const GuideTally& tally);
 
-  // Returns a bin and its probability, and rescales `u` to its place within the bin.
-  static std::pair<int, float> Choose(const Cdf& cdf, float& u) {
-    int bin = 0;
-    for (int i = 1; i < kGuideSide; ++i) bin += static_cast<int>(cdf[i] <= u);
-    const float share = cdf[bin + 1] - cdf[bin];
-    u = std::min((u - cdf[bin]) / share, 0.99999F);
-    return {bin, share};
-  }
-
-  Cdf rows_{};
-  std::array<Cdf, kGuideSide> columns_{};
+  Bins rows_;
+  std::array<Bins, kGuideSide> columns_;
 };
 
 }  // namespace bakefarm

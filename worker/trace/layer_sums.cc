@@ -40,7 +40,7 @@ LayerSums::LayerSums(const LayerPlan& plan, const std::vector<Grid<LayerSamples>
       width_(plan.BouncedGroups().End()),
       aimed_width_(plan.Directions().count + plan.groups),
       sums_(sums.cells.size() * width_),
-      parts_(plan.groups, caches) {
+      caches_(caches) {
   for (size_t layer = 0; layer < earlier.size(); ++layer) {
     for (size_t cell = 0; cell < sums.cells.size(); ++cell) {
       const LayerSamples& samples = earlier[layer].cells[cell];
@@ -49,6 +49,14 @@ LayerSums::LayerSums(const LayerPlan& plan, const std::vector<Grid<LayerSamples>
       sums_[cell * width_ + layer] = {mean * count, (samples.variance.Value() + Dot(mean, mean) / 3) * count};
     }
   }
+}
+
+std::span<PathParts> LayerSums::BeginBatch(size_t samples) {
+  aimed_.assign(samples * aimed_width_, {});
+  if (plan_.groups == 0) return {};
+  if (parts_.size() < samples) parts_.resize(samples, PathParts(plan_.groups, caches_));
+  for (PathParts& parts : parts_) parts.Clear();
+  return parts_;
 }
 
 void LayerSums::AddAimed(uint32_t sample, Vec3 normal, const Incoming& incoming, uint32_t group) {
@@ -74,14 +82,15 @@ void LayerSums::AddBounce(uint32_t sample, uint32_t cell, Vec3 normal, const Inc
     sums[plan_.Occlusion().first + 1].Add(incoming.direction * (-occlusion * weight));
   }
   if (plan_.groups == 0) return;
+  const PathParts& parts = parts_[sample];
   for (size_t k = 0; k < kShCount; ++k) {
-    sums[plan_.Sky().first + k].Add((parts_.sky_direct[k] + parts_.sky_bounced[k]) * weight);
-    sums[plan_.Bounce().first + k].Add(parts_.sky_bounced[k] * weight);
+    sums[plan_.Sky().first + k].Add((parts.sky_direct[k] + parts.sky_bounced[k]) * weight);
+    sums[plan_.Bounce().first + k].Add(parts.sky_bounced[k] * weight);
   }
   for (uint32_t group = 0; group < plan_.groups; ++group) {
-    sums[plan_.Groups().first + group].Add((parts_.direct[group] + parts_.bounced[group]) * weight +
+    sums[plan_.Groups().first + group].Add((parts.direct[group] + parts.bounced[group]) * weight +
                                            aimed[group]);
-    sums[plan_.BouncedGroups().first + group].Add(parts_.bounced[group] * weight);
+    sums[plan_.BouncedGroups().first + group].Add(parts.bounced[group] * weight);
   }
 }
 

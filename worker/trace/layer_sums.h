@@ -36,14 +36,9 @@ class LayerSums {
   const LayerPlan& Plan() const { return plan_; }
 
   // Samples are numbered within a batch. All their aimed light comes first, and then each one's bounce.
-  void BeginBatch(size_t samples) { aimed_.assign(samples * aimed_width_, {}); }
+  // Returns the parts for their paths to fill in, or none if no layer needs them.
+  std::span<PathParts> BeginBatch(size_t samples);
   void AddAimed(uint32_t sample, Vec3 normal, const Incoming& incoming, uint32_t group);
-  // For the path of the next bounce to fill in. Null if no layer needs it.
-  PathParts* BeginPath() {
-    if (plan_.groups == 0) return nullptr;
-    parts_.Clear();
-    return &parts_;
-  }
   // `incoming` is not yet weighted. `occlusion` is how far something near closes its direction.
   void AddBounce(uint32_t sample, uint32_t cell, Vec3 normal, const Incoming& incoming, float weight,
                  float occlusion);
@@ -66,7 +61,8 @@ class LayerSums {
   uint32_t width_, aimed_width_;
   std::vector<Sum> sums_;   // With those of one texel side by side.
   std::vector<Rgb> aimed_;  // For each sample: the directions, and then the groups.
-  PathParts parts_;
+  std::span<const LayerCache* const> caches_;
+  std::vector<PathParts> parts_;
 };
 
 // Raises the counts where occlusion or sky transfer is noisier than the light, as they are where it is dark

@@ -23,12 +23,14 @@ class PathParts {
     sky_direct = sky_bounced = {};
   }
 
-  void AddLight(uint32_t group, Rgb light, bool is_direct) { (is_direct ? direct : bounced)[group] += light; }
-  void AddSky(Vec3 direction, Rgb throughput, bool is_direct) {
+  HOST_DEVICE void AddLight(uint32_t group, Rgb light, bool is_direct) {
+    (is_direct ? direct : bounced)[group] += light;
+  }
+  HOST_DEVICE void AddSky(Vec3 direction, Rgb throughput, bool is_direct) {
     AddToSh(is_direct ? sky_direct : sky_bounced, direction, throughput);
   }
   // False if the page has no cache.
-  bool AddCached(uint32_t page, Int2 texel, Rgb throughput) {
+  HOST_DEVICE bool AddCached(uint32_t page, Int2 texel, Rgb throughput) {
     if (page >= caches_.size() || caches_[page] == nullptr) return false;
     const RoughRgb* cached =
         &(*caches_[page])[{texel.x * static_cast<int>(kShCount + bounced.size()), texel.y}];

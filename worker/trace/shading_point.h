@@ -15,7 +15,7 @@ struct ShadingPoint {
   uint32_t triangle = kNone;
 };
 
-inline ShadingPoint ShadingPointAt(const Frame& frame, const Site& site, bool back = false) {
+HOST_DEVICE inline ShadingPoint ShadingPointAt(const Frame& frame, const Site& site, bool back = false) {
   const Corners<Vec3> corners = frame.Positions(site.triangle);
   const Corners<Vec3>& normals = frame.GetWorld().normals[site.triangle];
   const float side = back ? -1 : 1;
@@ -42,7 +42,8 @@ struct TexelSquare {
   Vec3 right, down;  // One texel along each axis of the page.
 
   TexelSquare() = default;
-  TexelSquare(const Frame& frame, const Mapping& mapping, const Site& site)
+  HOST_DEVICE explicit TexelSquare(const ShadingPoint& only) : center(only) {}
+  HOST_DEVICE TexelSquare(const Frame& frame, const Mapping& mapping, const Site& site)
       : center(ShadingPointAt(frame, site)) {
     const Corners<Vec2>& uv = mapping.triangles[site.triangle].uv;
     const Corners<Vec3>& p = frame.GetWorld().positions[site.triangle];
@@ -56,7 +57,7 @@ struct TexelSquare {
   }
 
   // `offset` is in texels from the centre.
-  ShadingPoint At(Vec2 offset) const {
+  HOST_DEVICE ShadingPoint At(Vec2 offset) const {
     ShadingPoint point = center;
     point.position += right * offset.x + down * offset.y;
     return point;

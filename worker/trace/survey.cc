@@ -33,11 +33,15 @@ class Surveyor {
     MoveOutOfWalls();
 
     Survey survey{.flags = Grid<TexelFlags>(rect_), .sites = Grid<Site>(rect_)};
+    std::vector<Int2> doubtful;
     rect_.ForEach([&](Int2 texel) {
       if (anchors_[texel].chart == kNone) return;
-      survey.flags[texel] = Classify(texel);
+      const bool surrounded = IsSurrounded(texel);
+      survey.flags[texel] = Classify(texel, surrounded);
       survey.sites[texel] = anchors_[texel].site;
+      if (!surrounded && !survey.flags[texel].cut) doubtful.push_back(texel);
     });
+    FindCut(doubtful, survey.flags);
     KeyLighter(rays_, mapping_, raster_, survey, plan).Run(lights, survey);
     if (lights.sampled_shares_differ) AddBouncingSampledLight(rays_, lights, mapping_, plan.groups, survey);
     return survey;
@@ -63,6 +67,8 @@ class Surveyor {
   void LinkNeighbours() {
     std::vector<std::pair<Int2, Int2>> pairs;
     std::vector<Ray> probes;
+    pairs.reserve(2 * anchors_.cells.size());
+    probes.reserve(2 * anchors_.cells.size());
     anchors_.rect.ForEach([&](Int2 texel) {
       for (const Int2 step : {kRight, kDown}) {
         if (!SameChart(texel, texel + step)) continue;
@@ -156,28 +162,32 @@ class Surveyor {
   }
 
   // Whether a wall cuts only a sliver off the chart's edge, like the foot of a wall that reaches below the
-  // floor. Automatic density's coarse texels would spread that sliver's light far into the room.
+  // floor. Its texel would spread the light from there into the room.
   bool IsOnSliver(Int2 texel, Int2 inner, float fraction_to_wall) const {
     constexpr float kWidestSliver = 0.25F;
     const Int2 step = inner - texel;
-    return rays_.GetFrame().GetWorld().MeshScaleOf(anchors_[texel].site.triangle) != 1 &&
-           Dot(step, step) == 1 && !SameChart(texel, texel - step) && fraction_to_wall < kWidestSliver;
+    return Dot(step, step) == 1 && !SameChart(texel, texel - step) && fraction_to_wall < kWidestSliver;
   }
 
-  TexelFlags Classify(Int2 texel) {
-    const Anchor& anchor = anchors_[texel];
+  // By open surface of its own chart.
+  bool IsSurrounded(Int2 texel) const {
     bool surrounded = near_wall_[texel] == 0;
-    bool level = true;
     Around(texel).ForEach([&](Int2 other) {
       const Vec2 shift = anchors_[other].uv - CenterOf(other);
-      surrounded = surrounded && anchors_[other].chart == anchor.chart && Dot(shift, shift) < 0.25F;
-      level = level && Dot(anchors_[other].normal, anchor.normal) > 0.999999F;
+      surrounded = surrounded && anchors_[other].chart == anchors_[texel].chart && Dot(shift, shift) < 0.25F;
     });
+    return surrounded;
+  }
+
+  TexelFlags Classify(Int2 texel, bool surrounded) {
+    const Anchor& anchor = anchors_[texel];
+    bool flat = surrounded;
+    Around(texel).ForEach(
+        [&](Int2 other) { flat = flat && Dot(anchors_[other].normal, anchor.normal) > 0.999999F; });
     TexelFlags flags = flags_[texel];
     flags.used = true;
     flags.hidden = flags.hidden || (near_wall_[texel] != 0 && HasLowCeiling(anchor));
-    flags.flat = surrounded && level;
-    flags.cut = flags.cut || (!surrounded && AnyCornerWalledOff(texel));
+    flags.flat = flat;
     return flags;
   }
 
@@ -188,11 +198,27 @@ class Surveyor {
         rays_.Intersect({point.position, point.geometric, 0, height, point.triangle}, Accept::kSolid));
   }
 
-  bool AnyCornerWalledOff(Int2 texel) {
-    constexpr std::array<Vec2, 4> kCorners = {{{0, 0}, {1, 1}, {1, 0}, {0, 1}}};
-    return std::ranges::any_of(kCorners, [&](Vec2 corner) {
-      return Walled(anchors_[texel], AnchorNear(texel, texel.As<float>() + corner));
-    });
+  // A texel is cut if a wall stands between its centre and a corner. Neighbours share their corners.
+  void FindCut(std::span<const Int2> texels, Grid<TexelFlags>& flags) {
+    constexpr std::array<Int2, 4> kCorners = {{{0, 0}, {1, 1}, {1, 0}, {0, 1}}};
+    Grid<Anchor> corners(Rect{rect_.low, rect_.high + Int2{1, 1}});
+    std::vector<Ray> probes;
+    probes.reserve(texels.size() * kCorners.size());
+    const auto corner_of = [&](Int2 texel, Int2 step) -> const Anchor& {
+      Anchor& corner = corners[texel + step];
+      if (corner.chart != anchors_[texel].chart) corner = AnchorNear(texel, (texel + step).As<float>());
+      return corner;
+    };
+    for (const Int2 texel : texels) {
+      for (const Int2 step : kCorners) probes.push_back(SkimmingRay(anchors_[texel], corner_of(texel, step)));
+    }
+    std::vector<Shadow> shadows(probes.size());
+    rays_.Occluded(probes, shadows);
+    for (size_t i = 0; i < shadows.size(); ++i) {
+      const Int2 texel = texels[i / kCorners.size()];
+      if (shadows[i] != Shadow::kBlocked || flags[texel].cut) continue;
+      flags[texel].cut = Walled(anchors_[texel], corner_of(texel, kCorners[i % kCorners.size()]));
+    }
   }
 
   Rays& rays_;

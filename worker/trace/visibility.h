@@ -9,14 +9,14 @@ namespace bakefarm {
 // The next hit once a ray has passed a veil. A decal lies on its wall, so stepping past the one must not
 // step past the other.
 template <RayTracer Rays>
-Hit BeyondVeil(Rays& rays, const Ray& ray, const Hit& veil) {
+HOST_DEVICE Hit BeyondVeil(Rays& rays, const Ray& ray, const Hit& veil) {
   const Hit under = rays.Intersect(ray.Around(veil.distance), Accept::kSolid);
   return under ? under : rays.Intersect(ray.After(veil.distance));
 }
 
 // The share of light that the veils along a ray let through, however many there are.
 template <RayTracer Rays>
-Rgb ThroughVeils(Rays& rays, Ray ray) {
+HOST_DEVICE Rgb ThroughVeils(Rays& rays, Ray ray) {
   const World& world = rays.GetFrame().GetWorld();
   Rgb passed{1, 1, 1};
   while (const Hit hit = rays.Intersect(ray)) {
@@ -29,7 +29,7 @@ Rgb ThroughVeils(Rays& rays, Ray ray) {
 
 // `shadow` is what Occluded() said of the ray.
 template <RayTracer Rays>
-Rgb Transmittance(Rays& rays, const Ray& ray, Shadow shadow) {
+HOST_DEVICE Rgb Transmittance(Rays& rays, const Ray& ray, Shadow shadow) {
   if (shadow == Shadow::kVeiled) return ThroughVeils(rays, ray);
   return Rgb::All(shadow == Shadow::kClear ? 1 : 0);
 }
@@ -37,7 +37,7 @@ Rgb Transmittance(Rays& rays, const Ray& ray, Shadow shadow) {
 // Light that grazes a face is tested from the smooth surface, or the facets of a round object would
 // shadow it in steps. Steeper light is tested from the face itself, where cast shadows really fall.
 template <RayTracer Rays>
-Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
+HOST_DEVICE Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
   constexpr float kCosGrazing = 0.25F;
   Vec3 origin = point.position;
   const Vec3 lift =
@@ -53,19 +53,12 @@ Ray ShadowRay(Rays& rays, const ShadingPoint& point, const Arrival& arrival) {
   return ray;
 }
 
-// A front that coincides with the back that a ray has hit and faces the other way, if there is one.
-// Artists make two-sided walls like this, and which of the two a ray finds is down to rounding.
+// The twin of a back that a ray has hit, if it has one. Which of the two a ray finds is down to rounding.
 template <RayTracer Rays>
-Hit FrontTwin(Rays& rays, const Ray& ray, const Hit& back) {
-  const World& world = rays.GetFrame().GetWorld();
+HOST_DEVICE Hit FrontTwin(Rays& rays, const Ray& ray, const Hit& back) {
+  if (back.twinless) return {};
   const Hit twin = rays.Intersect(ray.Around(back.distance), Accept::kFronts);
-  const auto normal = [&](const Hit& hit) { return world.face_normals[hit.site.triangle]; };
-  return twin && Dot(normal(twin), normal(back)) < -0.999F ? twin : Hit{};
-}
-
-// Whether a hit is on the dead side of a face, which blocks light and gives none.
-inline bool IsDeadSide(const World& world, const Hit& hit) {
-  return hit.back && !world.MaterialOf(hit.site.triangle).double_sided;
+  return twin && AreTwins(rays.GetFrame().GetWorld(), twin.site.triangle, back.site.triangle) ? twin : Hit{};
 }
 
 // Whether a hit shows that the ray started inside a solid, or behind a one-sided wall.
