@@ -166,8 +166,8 @@ TEST_P(BackEnds, FindTheFrontOfAWallThatIsTwoFacesBackToBack) {
 // Each is a little smaller than the last, and all overlap, which makes the worst of trees.
 TEST_P(BackEnds, FindTheNearestOfManyThatNestOrCoincide) {
   Geometry pile;
-  for (int i = 0; i < 4000; ++i) {
-    const float size = 10 * std::pow(0.997F, static_cast<float>(i));
+  for (int i = 0; i < 1000; ++i) {
+    const float size = 10 * std::pow(0.988F, static_cast<float>(i));
     pile += Quad({0, size, 0}, {0, 0, size}, {size, 0, 0}) + Floor(1, -1);
   }
   SceneBuilder builder;

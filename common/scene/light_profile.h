@@ -36,9 +36,9 @@ struct AngleSpan {
   float fraction = 0;
 };
 
-// `angle` must be within the list.
+// `angle` must be within the list. A GPU cannot call the algorithms of std::ranges.
 HOST_DEVICE inline AngleSpan SpanOf(std::span<const float> angles, float angle) {
-  const size_t high = std::lower_bound(angles.begin(), angles.end(), angle) - angles.begin();
+  const size_t high = std::lower_bound(angles.begin(), angles.end(), angle) - angles.begin();  // NOLINT
   if (high == 0) return {};
   return {high - 1, high, (angle - angles[high - 1]) / (angles[high] - angles[high - 1])};
 }

@@ -158,7 +158,7 @@ class Trials {
       const Floats at = Within(along / length * kLastIndex, Floats{}, last);
       stops_[i] = StopOf(Whole(kTryBoth ? at : at + 0.5F));
       if (!quantized_) continue;
-      Floats error = ErrorAt(i, stops_[i]);
+      Floats error = ErrorAt(i, stops_[i]);  // NOLINT(misc-const-correctness): it changes if kTryBoth.
       if constexpr (kTryBoth) {
         const Floats next = StopOf(Least(Whole(at) + 1, last));
         const Floats next_error = ErrorAt(i, next);
@@ -197,36 +197,43 @@ class Trials {
     quantized_ = true;
   }
 
+  std::array<Floats, kRegions> ChannelErrors(int c) const {
+    std::array<Floats, kRegions> errors{};
+    for (size_t i = 0; i < kTexels; ++i) {
+      const Floats error = MissAt(i, c, stops_[i]) * targets_[i].weight;
+      for (size_t region = 0; region < kRegions; ++region) errors[region] += OfRegion(region, i, error);
+    }
+    return errors;
+  }
+
   // With the stops fixed, each line of each channel takes the best of the pairs of ends beside its own.
   void NudgeEnds() {
-    for (int c = 0; c < 3; ++c) {
-      std::array<Floats, kEnds> best;
-      std::array<Floats, kRegions> least;
-      least.fill(Every(kInfinity));
-      for (const float move_start : {0.0F, -1.0F, 1.0F}) {
-        for (const float move_end : {0.0F, -1.0F, 1.0F}) {
-          std::array<Floats, kEnds> trial;
-          for (size_t end = 0; end < kEnds; ++end) {
-            trial[end] = Storable(end, c, stored_[end][c] + (end % 2 == 0 ? move_start : move_end));
-            ends_[end][c] = CodeOfStored(trial[end]);
-          }
-          std::array<Floats, kRegions> errors{};
-          for (size_t i = 0; i < kTexels; ++i) {
-            const Floats error = MissAt(i, c, stops_[i]) * targets_[i].weight;
-            for (size_t region = 0; region < kRegions; ++region) errors[region] += OfRegion(region, i, error);
-          }
-          for (size_t end = 0; end < kEnds; ++end) {
-            best[end] = errors[end / 2] < least[end / 2] ? trial[end] : best[end];
-          }
-          for (size_t region = 0; region < kRegions; ++region) {
-            least[region] = Least(least[region], errors[region]);
-          }
+    for (int c = 0; c < 3; ++c) NudgeEnds(c);
+  }
+
+  void NudgeEnds(int c) {
+    std::array<Floats, kEnds> best;
+    std::array<Floats, kRegions> least;
+    least.fill(Every(kInfinity));
+    for (const float move_start : {0.0F, -1.0F, 1.0F}) {
+      for (const float move_end : {0.0F, -1.0F, 1.0F}) {
+        std::array<Floats, kEnds> trial;
+        for (size_t end = 0; end < kEnds; ++end) {
+          trial[end] = Storable(end, c, stored_[end][c] + (end % 2 == 0 ? move_start : move_end));
+          ends_[end][c] = CodeOfStored(trial[end]);
+        }
+        const std::array<Floats, kRegions> errors = ChannelErrors(c);
+        for (size_t end = 0; end < kEnds; ++end) {
+          best[end] = errors[end / 2] < least[end / 2] ? trial[end] : best[end];
+        }
+        for (size_t region = 0; region < kRegions; ++region) {
+          least[region] = Least(least[region], errors[region]);
         }
       }
-      for (size_t end = 0; end < kEnds; ++end) {
-        stored_[end][c] = Storable(end, c, best[end]);
-        ends_[end][c] = CodeOfStored(stored_[end][c]);
-      }
+    }
+    for (size_t end = 0; end < kEnds; ++end) {
+      stored_[end][c] = Storable(end, c, best[end]);
+      ends_[end][c] = CodeOfStored(stored_[end][c]);
     }
   }
 

@@ -75,22 +75,28 @@ TEST(Bc6h, HoldsTwoRampsInEveryPartitionAndMode) {
 }
 
 // The texels of the two regions each take one of the ends, which lie anywhere that the mode allows.
+bc6h::Block RandomBlock(Random& random, size_t trial) {
+  bc6h::Block block{.mode = trial % bc6h::kModes.size(), .partition = trial % bc6h::kPartitions.size()};
+  const bc6h::Mode& mode = bc6h::kModes[block.mode];
+  for (size_t end = 0; end < 4; ++end) {
+    for (int c = 0; c < 3; ++c) {
+      const auto first = static_cast<float>(block.ends[0][c]);
+      const float reach = end == 0 ? kInfinity : mode.Reach(c);
+      block.ends[end][c] = FloorToInt(random.Between(std::max(first - reach - 1, 2048 / mode.Step() + 2),
+                                                     std::min(first + reach + 1, 65536 / mode.Step() - 2)));
+    }
+  }
+  for (size_t i = 1; i < 16; ++i) {
+    block.indices[i] = random.Between(0, 1) < 0.5F ? 0 : bc6h::LastIndex(mode.regions);
+  }
+  return block;
+}
+
 TEST(Bc6h, WritesEveryModeAsADecoderReadsIt) {
   Random random(2);
   for (size_t trial = 0; trial < 20 * bc6h::kModes.size(); ++trial) {
-    bc6h::Block block{.mode = trial % bc6h::kModes.size(), .partition = trial % bc6h::kPartitions.size()};
+    const bc6h::Block block = RandomBlock(random, trial);
     const bc6h::Mode& mode = bc6h::kModes[block.mode];
-    for (size_t end = 0; end < 4; ++end) {
-      for (int c = 0; c < 3; ++c) {
-        const auto first = static_cast<float>(block.ends[0][c]);
-        const float reach = end == 0 ? kInfinity : mode.Reach(c);
-        block.ends[end][c] = FloorToInt(random.Between(std::max(first - reach - 1, 2048 / mode.Step() + 2),
-                                                       std::min(first + reach + 1, 65536 / mode.Step() - 2)));
-      }
-    }
-    for (size_t i = 1; i < 16; ++i) {
-      block.indices[i] = random.Between(0, 1) < 0.5F ? 0 : bc6h::LastIndex(mode.regions);
-    }
     std::string bytes;
     block.AppendTo(bytes);
     const Image decoded = DecodeLinearImage(WriteBc6hDds({4, 4}, {&bytes, 1}));

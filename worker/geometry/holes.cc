@@ -11,7 +11,8 @@ namespace {
 class AlphaPyramid {
  public:
   explicit AlphaPyramid(const ByteImage& image) {
-    std::ranges::transform(image.cells, levels_.emplace_back(image.rect).cells.begin(), [](Rgba8 p) { return p[3]; });
+    std::ranges::transform(image.cells, levels_.emplace_back(image.rect).cells.begin(),
+                           [](Rgba8 p) { return p[3]; });
     while (levels_.back().cells.size() > 1) {
       const Grid<uint8_t>& fine = levels_.back();
       Grid<uint8_t> coarse(Int2{CeilDiv(fine.Size().x, 2), CeilDiv(fine.Size().y, 2)}, UINT8_MAX);
@@ -21,17 +22,22 @@ class AlphaPyramid {
   }
 
   // Whether no pixel of a rectangle is below `alpha`.
-  bool AllReach(const Rect& pixels, float alpha) const { return AllReach(pixels, alpha, levels_.size() - 1, {}); }
+  bool AllReach(const Rect& pixels, float alpha) const {
+    return AllReach(pixels, alpha, levels_.size() - 1, {});
+  }
 
  private:
   bool AllReach(const Rect& pixels, float alpha, size_t level, Int2 square) const {
     const auto side = static_cast<int>(1U << level);
     const Rect covered{square * side, (square + Int2{1, 1}) * side};
     const Rect shared = covered.Clipped(pixels);
-    if (shared.Size().x <= 0 || shared.Size().y <= 0 || static_cast<float>(levels_[level][square]) >= alpha) return true;
+    if (shared.Size().x <= 0 || shared.Size().y <= 0 || static_cast<float>(levels_[level][square]) >= alpha) {
+      return true;
+    }
     if (shared == covered) return false;
-    return std::ranges::all_of(std::array<Int2, 4>{{{0, 0}, {1, 0}, {0, 1}, {1, 1}}},
-                               [&](Int2 quarter) { return AllReach(pixels, alpha, level - 1, square * 2 + quarter); });
+    return std::ranges::all_of(std::array<Int2, 4>{{{0, 0}, {1, 0}, {0, 1}, {1, 1}}}, [&](Int2 quarter) {
+      return AllReach(pixels, alpha, level - 1, square * 2 + quarter);
+    });
   }
 
   std::vector<Grid<uint8_t>> levels_;
@@ -51,7 +57,9 @@ std::vector<Int2> WrappedRuns(float from, float to, int size, Wrap wrap) {
 bool TextureReaches(const World& world, const TextureUse& use, uint32_t triangle, const AlphaPyramid& alphas,
                     float alpha) {
   const Int2 size = world.images[use.image].Size();
-  const auto corner = [&](Vec2 weights) { return PixelPlace(use, TextureUv(world, use, {triangle, weights}), size); };
+  const auto corner = [&](Vec2 weights) {
+    return PixelPlace(use, TextureUv(world, use, {triangle, weights}), size);
+  };
   const Corners<Vec2> corners = {corner({0, 0}), corner({1, 0}), corner({0, 1})};
   const Vec2 reach{0.51F, 0.51F};  // Of a bilinear read.
   const Vec2 low = Min(corners[0], Min(corners[1], corners[2])) - reach;

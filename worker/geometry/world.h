@@ -75,7 +75,7 @@ struct World {
   std::vector<ByteImage> images;
   std::vector<LightProfile> profiles;
   std::vector<Traits> traits = {Traits{}};
-  std::vector<uint32_t> traits_of_triangle;        // Up to the last whose traits are not the default.
+  std::vector<uint32_t> traits_of_triangle;  // Up to the last whose traits are not the default.
   std::vector<uint8_t> whole_masks;  // 1 if its mask cuts nothing out of it. Up to the last such triangle.
   std::array<float, 256> srgb_bytes = kSrgbBytes;  // Here, so that a GPU gets it too.
 

@@ -14,7 +14,8 @@ constexpr uint32_t kMostThreadsInALaunch = 1U << 19U;
 constexpr uint64_t kPoolKeepsBytes = uint64_t{2} << 30U;  // Enough that no batch has to ask the driver.
 
 template <Kernel kKernel>
-__global__ void __launch_bounds__(kThreadsPerBlock, 4) Run(const DeviceBatch* batch, uint32_t first, uint32_t end) {
+__global__ void __launch_bounds__(kThreadsPerBlock, 4)
+    Run(const DeviceBatch* batch, uint32_t first, uint32_t end) {
   const uint32_t thread = first + blockIdx.x * blockDim.x + threadIdx.x;
   if (thread < end) RunThread(kKernel, *batch, thread);
 }
@@ -37,7 +38,8 @@ class CudaDevice : public Device {
     cudaFuncAttributes attributes{};
     if (error == cudaSuccess) error = cudaFuncGetAttributes(&attributes, Run<Kernel::kTraceSample>);
     if (error == cudaErrorInsufficientDriver) {
-      throw GpuUnfit("there is no NVIDIA driver, or it is too old for CUDA " + std::to_string(CUDART_VERSION / 1000));
+      throw GpuUnfit("there is no NVIDIA driver, or it is too old for CUDA " +
+                     std::to_string(CUDART_VERSION / 1000));
     }
     if (error != cudaSuccess) throw GpuUnfit(std::string("no GPU can be used: ") + cudaGetErrorString(error));
     uint64_t kept = kPoolKeepsBytes;
@@ -64,8 +66,10 @@ class CudaDevice : public Device {
     if (kernel == Kernel::kSumRun) run = Run<Kernel::kSumRun>;
     if (kernel == Kernel::kTallyBin) run = Run<Kernel::kTallyBin>;
     for (uint32_t first = 0; first < threads; first += kMostThreadsInALaunch) {
-      const uint32_t count = threads - first < kMostThreadsInALaunch ? threads - first : kMostThreadsInALaunch;
-      run<<<(count - 1) / kThreadsPerBlock + 1, kThreadsPerBlock, 0, cudaStreamPerThread>>>(batch, first, first + count);
+      const uint32_t count =
+          threads - first < kMostThreadsInALaunch ? threads - first : kMostThreadsInALaunch;
+      run<<<(count - 1) / kThreadsPerBlock + 1, kThreadsPerBlock, 0, cudaStreamPerThread>>>(batch, first,
+                                                                                            first + count);
       Check(cudaGetLastError());
     }
   }

@@ -18,7 +18,8 @@ class GpuUnfit : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What runs the kernels. It throws GpuUnfit. Each thread's calls take effect in order, and overlap with those of other threads.
+// What runs the kernels. It throws GpuUnfit. Each thread's calls take effect in order, and overlap with those
+// of other threads.
 class Device {
  public:
   virtual ~Device() = default;

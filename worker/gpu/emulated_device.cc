@@ -16,7 +16,7 @@ class EmulatedDevice : public Device {
 
   std::shared_ptr<void> Allocate(size_t bytes) override {
     constexpr std::align_val_t kAlignment{64};
-    if ((used_bytes_ += bytes) > memory_bytes_) {
+    if (used_bytes_.fetch_add(bytes) + bytes > memory_bytes_) {
       used_bytes_ -= bytes;
       throw GpuUnfit("the emulated GPU has too little memory");
     }

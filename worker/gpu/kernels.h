@@ -55,6 +55,7 @@ enum class Kernel : uint8_t { kTraceSample, kSumRun, kTallyBin };
 inline constexpr uint32_t kGuideBins = kGuideSide * kGuideSide;
 
 HOST_DEVICE inline uint32_t OwnerOf(uint32_t item, const std::vector<uint32_t>& firsts) {
+  // NOLINTNEXTLINE(modernize-use-ranges): a GPU cannot call those.
   return std::upper_bound(firsts.begin(), firsts.end(), item) - firsts.begin() - 1;
 }
 

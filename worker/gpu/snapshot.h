@@ -66,7 +66,7 @@ class Snapshot {
   // Appends what a value points to, given where its own bytes are.
   template <typename T>
   void Follow(const std::vector<T>& items, size_t offset) {
-    const size_t storage = Append(items.data(), items.size() * sizeof(T));
+    const size_t storage = Append(static_cast<const void*>(items.data()), items.size() * sizeof(T));
     for (size_t pointer = offset; pointer < offset + kVectorBytes; pointer += sizeof(uintptr_t)) {
       Shift(pointers_.emplace_back(pointer), storage - reinterpret_cast<uintptr_t>(items.data()));
     }

@@ -39,6 +39,7 @@ class Sky {
  private:
   // Chooses a bin, and rescales `u` to its place within that bin.
   HOST_DEVICE static int Choose(std::span<const float> cdf, float& u) {
+    // NOLINTNEXTLINE(modernize-use-ranges): a GPU cannot call those.
     const auto bin = static_cast<int>(std::upper_bound(cdf.begin(), cdf.end(), u) - cdf.begin());
     const float low = bin == 0 ? 0 : cdf[bin - 1];
     u = BelowOne((u - low) / (cdf[bin] - low));

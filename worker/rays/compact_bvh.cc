@@ -1,5 +1,7 @@
 #include "worker/rays/compact_bvh.h"
 
+#include <utility>
+
 namespace bakefarm {
 namespace {
 
@@ -10,7 +12,7 @@ void Quantise(const BvhNode& node, int axis, const Box& bounds, CompactNode& com
   int exponent = 0;
   std::frexp(std::max(bounds.Size()[axis], 1e-30F) / (kSteps - 1), &exponent);
   compact.exponents[axis] = exponent + kBias;
-  for (int child = 0; child < compact.count; ++child) {
+  for (int child = 0; std::cmp_less(child, compact.count); ++child) {
     const Box box = node.BoxOf(child);
     const auto steps_to = [&](float plane) {
       return std::ldexp(double{plane} - bounds.low[axis], -exponent);

@@ -69,6 +69,7 @@ class CompactRays {
   // Puts the children that a ray meets on the stack, with the nearest on top. Returns how many.
   HOST_DEVICE static int Open(const CompactNode& node, const Local& ray, Waiting* stack) {
     constexpr float kRounding = 1 + 1e-6F;
+    const int count = node.count;
     int met = 0;
     for (int child = 0; child < kLaneCount; ++child) {
       float enter = ray.start;
@@ -82,7 +83,7 @@ class CompactRays {
         enter = std::max(enter, std::min(a, b));
         leave = std::min(leave, std::max(a, b));
       }
-      if (child >= node.count || enter > leave * kRounding) continue;
+      if (child >= count || enter > leave * kRounding) continue;
       stack[met] = {node.children[child], enter};
       if (met > 0 && stack[met - 1].distance < enter) std::swap(stack[met - 1], stack[met]);
       ++met;

@@ -56,7 +56,7 @@ Site BlockRaster::Locate(Int2 texel, Vec2 at) const {
     const Candidate& candidate = candidates_[index];
     const Vec2 arm = at - candidate.uv[0];
     const Vec2 weights{Dot(arm, candidate.gradients[0]), Dot(arm, candidate.gradients[1])};
-    if (std::min(1 - weights.x - weights.y, std::min(weights.x, weights.y)) >= 0) {
+    if (MinComponent(Vec3{1 - weights.x - weights.y, weights.x, weights.y}) >= 0) {
       return candidate.SiteAt(weights);
     }
   }

@@ -140,7 +140,7 @@ Rgb DirectLight(Rays& rays, const Lights& lights, const ShadingPoint& point, con
                 uint32_t vertex) {
   Rgb sum;
   SampleAllLights(rays.GetFrame(), lights, point, random, vertex,
-                              [&](const Arrival& arrival) { sum += ShadowedLight(rays, point, arrival); });
+                  [&](const Arrival& arrival) { sum += ShadowedLight(rays, point, arrival); });
   return sum;
 }
 
