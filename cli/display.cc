@@ -100,7 +100,8 @@ std::string StatsJson(const v1::Report& report, const v1::Progress& progress) {
                                   {"charts", report.charts()},
                                   {"texels", report.texels()},
                                   {"samples_per_texel", report.samples_per_texel()},
-                                  {"noise", progress.noise()}};
+                                  {"noise", progress.noise()},
+                                  {"stages", nlohmann::ordered_json::array()}};
   for (const v1::Progress::Stage& stage : progress.stages()) {
     stats["stages"].push_back({{"name", stage.name()}, {"seconds", stage.seconds()}, {"rays", stage.rays()}});
   }

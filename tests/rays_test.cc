@@ -208,5 +208,20 @@ TEST(Masks, CountAsSolidOnlyWhereNoPointOfAFaceIsCutOut) {
   EXPECT_LT(whole, world.TriangleCount());
 }
 
+TEST(Masks, ALeafInHalfOfARepeatingTextureKeepsItsHoles) {
+  ByteImage image(Int2{16, 16}, {255, 255, 255, 255});
+  image[{12, 8}][3] = 0;
+  Geometry leaf = Floor(1);
+  for (auto& corners : leaf.uvs) {
+    for (Vec2& uv : corners) uv.x = Lerp(9.0F / 16, 1.0F, uv.x);
+  }
+  SceneBuilder builder;
+  builder.Add("leaf", leaf,
+              Matte({}, {{"alphaMode", "MASK"},
+                         {"pbrMetallicRoughness", {{"baseColorTexture", builder.AddTexture(image)}}}}));
+  const World world(WholeScene(gltf::Import(builder.GetDocument(), {})));
+  EXPECT_FALSE(world.IsSolid(0) || world.IsSolid(1));
+}
+
 }  // namespace
 }  // namespace bakefarm

@@ -36,7 +36,8 @@ class Grader {
       const Corners<Vec2>& uv = triangles_[t].uv;
       const Need need = NeedOf(triangles_[t]);
       if (need.wasted_texels > kTexelsWorthATriangle) {
-        if (const std::optional<Cut> cut = AtBorderOfParts(triangles_[t], need.texel)) return cut;
+        const std::optional<Cut> cut = AtBorderOfParts(triangles_[t], need.texel);
+        if (cut && IsClearOfEnds(mesh_.At(mesh_.positions, t), *cut)) return cut;
       }
       if (Length(ChartRect::Around(uv).Size()) <= longest_texels * need.texel) return std::nullopt;
       const auto length = [&](int edge) { return Length(uv[NextCorner(edge)] - uv[edge]); };
@@ -150,13 +151,16 @@ class Grader {
     return std::nullopt;
   }
 
-  // Returns false if rounding would put the point on an end of the edge.
+  // False if rounding would put the point on an end of the edge.
+  static bool IsClearOfEnds(const Corners<Vec3>& p, const Cut& cut) {
+    const float length = Length(p[NextCorner(cut.edge)] - p[cut.edge]);
+    return std::min(cut.Fraction(), 1 - cut.Fraction()) * length > RoundingError(p) / 4;
+  }
+
   bool Record(const Corners<Vec3>& p, const Cut& cut) {
+    if (!IsClearOfEnds(p, cut)) return false;
     const Vec3 from = p[cut.edge];
     const Vec3 to = p[NextCorner(cut.edge)];
-    if (std::min(cut.Fraction(), 1 - cut.Fraction()) * Length(to - from) <= RoundingError(p) / 4) {
-      return false;
-    }
     cuts_[{from, to}] = {cut.from, cut.to};
     cuts_[{to, from}] = {cut.to, cut.from};
     return true;

@@ -7,11 +7,11 @@
 namespace bakefarm {
 namespace {
 
-// Sides that differ more than this are not one surface in one light: one of them is covered. The edge of a
-// shadow that runs along the seam makes them differ severalfold.
-constexpr float kMostSeamContrast = 10;
-// A black texel cannot give way, so closing a seam beside one blackens the others.
-constexpr float kMostContrastBesideBlack = 3;
+// Sides that differ more than this are not one surface in one light: one of them is covered.
+constexpr float kMostSeamContrast = 3;
+// The edge of a shadow along a seam makes them differ more. Texels that line up can close that with no harm
+// to their neighbours, unless one is black and so cannot give way.
+constexpr float kMostContrastOfTwins = 10;
 constexpr uint32_t kTheLight = kNone;  // In place of a layer.
 
 // Collects the texels that seams touch, so that a task can solve for them without the pages.
@@ -73,8 +73,10 @@ class SeamCollector {
     };
     const float a = level(point.sides[0]);
     const float b = level(point.sides[1]);
-    const float most = ReadsBlack(point.sides[0]) || ReadsBlack(point.sides[1]) ? kMostContrastBesideBlack
-                                                                                : kMostSeamContrast;
+    const bool twins = point.length_texels > 1;  // Other points are closer together than a texel.
+    const float most = twins && !ReadsBlack(point.sides[0]) && !ReadsBlack(point.sides[1])
+                           ? kMostContrastOfTwins
+                           : kMostSeamContrast;
     return std::max(a, b) < most * std::min(a, b) && point.length_texels > 0;
   }
 

@@ -105,7 +105,7 @@ class SeamFinder {
       AddPoint(match, (static_cast<float>(i) + 0.5F) / static_cast<float>(count),
                length / static_cast<float>(count));
     }
-    AddTwins(match);
+    if (scale_on(0) == scale_on(1)) AddTwins(match);
   }
 
   void AddTwins(const EdgeMatch& match) {

@@ -49,7 +49,8 @@ std::vector<Int2> WrappedRuns(float from, float to, int size, Wrap wrap) {
   const int last = FloorToInt(to);
   const int a = WrapTexel(first, size, wrap);
   const int b = WrapTexel(last, size, wrap);
-  if (wrap == Wrap::kClamp || std::abs(b - a) == last - first) return {{std::min(a, b), std::max(a, b) + 1}};
+  const int span = wrap == Wrap::kMirror ? std::abs(b - a) : b - a;
+  if (wrap == Wrap::kClamp || span == last - first) return {{std::min(a, b), std::max(a, b) + 1}};
   if (wrap == Wrap::kRepeat && last - first < size) return {{a, size}, {0, b + 1}};
   return {{0, size}};
 }
