@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/math/prefetch.h"
+
 namespace bakefarm {
 namespace {
 
@@ -47,6 +49,7 @@ LightTree::LightTree(std::span<const LightBounds> lights) : light_links_(lights.
 
 BAKEFARM_WIDE void LightTree::Sample(std::span<Descent> descents) const {
   constexpr size_t kAtOnce = 128;
+  constexpr size_t kNodesInCache = 1024;
   std::array<Descent*, kAtOnce> going{};
   std::array<Lanes, kAtOnce> weights{};
   for (size_t first = 0; first < descents.size(); first += kAtOnce) {
@@ -62,6 +65,8 @@ BAKEFARM_WIDE void LightTree::Sample(std::span<Descent> descents) const {
         kept += static_cast<size_t>(Descend(*going[i], weights[i]));
       }
       count = kept;
+      if (nodes_.size() < kNodesInCache) continue;
+      for (size_t i = 0; i < count; ++i) Prefetch(nodes_[going[i]->choice.light]);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/math/prefetch.h"
 #include "worker/rays/bvh_steps.h"
 
 namespace bakefarm {
@@ -141,10 +142,7 @@ class RayStream {
   [[BAKEFARM_AVX2, gnu::flatten, gnu::noinline]] size_t VisitLeaves(const Bvh& bvh, const World& world,
                                                                     size_t count, size_t moved) {
     const BvhLeaf* leaves = bvh.leaves.data();
-    for (size_t i = 0; i < count; ++i) {
-      const auto* bytes = reinterpret_cast<const char*>(&leaves[at_leaves_.links[i].Index()]);
-      for (size_t byte = 0; byte < sizeof(BvhLeaf); byte += 64) __builtin_prefetch(bytes + byte);
-    }
+    for (size_t i = 0; i < count; ++i) Prefetch(leaves[at_leaves_.links[i].Index()]);
     size_t finds = 0;
     for (size_t i = 0; i < count; ++i) {
       const Turn turn = at_leaves_.turns[i];

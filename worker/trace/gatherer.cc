@@ -1,11 +1,24 @@
 #include "worker/trace/gatherer.h"
 
+#include "common/math/prefetch.h"
 #include "common/math/wide.h"
 
 namespace bakefarm {
 namespace {
 
 constexpr size_t kBatchSamples = 512;  // Small enough to stay in the second-level cache.
+
+void PrefetchEmitters(const World& world, const Lights& lights,
+                      std::span<const LightTree::Descent> descents) {
+  for (const LightTree::Descent& descent : descents) {
+    const size_t emitter = descent.choice.light - lights.tree_lamps.size();
+    if (emitter >= lights.emitters.size()) continue;  // It is a lamp, or nothing.
+    const uint32_t triangle = lights.emitters[emitter];
+    Prefetch(world.positions[triangle]);
+    Prefetch(world.face_normals[triangle]);
+    Prefetch(world.looks[triangle].material);
+  }
+}
 
 }  // namespace
 
@@ -48,6 +61,7 @@ BAKEFARM_WIDE void Gatherer::AimAtLights(uint32_t seed) {
       descents_[i] = {points_[i].position + shift, points_[i].normal, picks_[i].x};
     }
     lights_.tree.Sample(descents_);
+    if (!lights_.emitters.empty()) PrefetchEmitters(frame.GetWorld(), lights_, descents_);
   }
   aims_.clear();
   for (uint32_t i = 0; i < points_.size(); ++i) {

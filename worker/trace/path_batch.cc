@@ -1,16 +1,8 @@
 #include "worker/trace/path_batch.h"
 
+#include "common/math/prefetch.h"
+
 namespace bakefarm {
-namespace {
-
-// It may straddle two cache lines.
-template <typename T>
-void Prefetch(const T& value) {
-  __builtin_prefetch(&value);
-  __builtin_prefetch(reinterpret_cast<const char*>(&value + 1) - 1);
-}
-
-}  // namespace
 
 void PathBatch::Trace(size_t count, auto bounce_at, std::vector<Hit>& hits) {
   queued_.resize(count);
