@@ -23,6 +23,9 @@ target_link_libraries(bakefarm_cli PRIVATE absl::log_initialize CLI11::CLI11 tom
 target_compile_options(bakefarm_cli PRIVATE -O0)
 
 add_executable(bakefarm main.cc)
+if(NOT BAKEFARM_SANITIZE)
+  target_sources(bakefarm PRIVATE allocation.cc)
+endif()
 # The linker keeps the first copy of each template, which must not be an unoptimized one from here. These are
 # named as files, as CMake would put the targets after the one that needs them.
 target_link_libraries(bakefarm PRIVATE

@@ -151,6 +151,8 @@ std::string EncodePng(const ByteImage& image) {
   OIIO::ImageSpec spec(image.Size().x, image.Size().y, 4, OIIO::TypeDesc::UINT8);
   spec.attribute("oiio:UnassociatedAlpha", 1);
   spec.attribute("png:compressionLevel", 2);
+  constexpr int kFilterUp = 0x20;  // libpng would try every filter on each row.
+  spec.attribute("png:filter", kFilterUp);
   return Write("image.png", spec, OIIO::TypeDesc::UINT8, image.cells.data());
 }
 

@@ -4,6 +4,7 @@
 #include <pmmintrin.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
+#include <memory>
 #include <string>
 
 namespace bakefarm {
@@ -103,6 +105,12 @@ void ReuseFreedMemory() {
 }
 
 void ReturnFreedMemory() { malloc_trim(0); }
+
+void PreferHugePages(void* block, size_t bytes) {
+  constexpr size_t kHugePage = size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr)
+    madvise(block, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+}
 
 void FlushDenormalsToZero() {
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);

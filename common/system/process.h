@@ -33,6 +33,9 @@ void PrepareToServe();
 void ReuseFreedMemory();
 void ReturnFreedMemory();
 
+// Asks for huge pages under a block that is about to be filled, as a fault for every small page is slow.
+void PreferHugePages(void* block, size_t bytes);
+
 // Denormal numbers are slow, and far too small to matter to light. Applies to the calling thread.
 void FlushDenormalsToZero();
 

@@ -30,7 +30,7 @@ float SkyShare(const BlockLight::Summary& light) {
 
 std::span<const Goal> GoalsFor(v1::Quality quality) {
   static constexpr std::array<Goal, 5> kGoals = {
-      {{100, 8, 0.5F}, {100, 512, 0.75F}, {600, 128, 0.7F}, {600, 512, 0.9F}, {600, 2048}}};
+      {{100, 8, 0.5F}, {100, 512, 0.75F}, {600, 128, 0.7F, 4}, {600, 512, 0.9F}, {600, 2048}}};
   constexpr size_t kDefaultGoals = 2;
   if (quality == v1::QUALITY_PREVIEW) return {};
   return std::span(kGoals).first(quality == v1::QUALITY_DEFAULT ? kDefaultGoals : kGoals.size());
@@ -48,6 +48,13 @@ bool StartsSparse(v1::Quality quality, uint64_t texels) {
 uint32_t MoreWholePaths(double rays) {
   const uint32_t paths = std::bit_floor(static_cast<uint32_t>(std::min(kLeastCacheRays / (rays + 1), 16.0)));
   return paths >= 4 ? paths : 0;
+}
+
+uint32_t SettlingPasses(const BlockLight::Summary& whole_paths) {
+  constexpr float kPathRaysForEach = 8;
+  constexpr float kMost = 3;
+  return static_cast<uint32_t>(
+      std::min(whole_paths.rays / (whole_paths.new_samples + 1) / kPathRaysForEach, kMost));
 }
 
 float GoalScale(const BlockLight::Summary& first_goal, bool lacks_cache) {

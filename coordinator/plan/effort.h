@@ -17,6 +17,9 @@ struct Goal {
   float most_samples = 0;
   // Earlier passes read a rougher bounce cache, so they count for less once a texel takes more.
   float earlier_weight = 1;
+  // For each texel, to make the bounce cache afresh beforehand. In narrow gaps the cache reads itself, so no
+  // other pass improves it. Only where paths are long.
+  uint32_t whole_paths = 0;
 };
 
 // Final quality starts with the goals of default, so it reuses all of its samples.
@@ -30,6 +33,8 @@ bool StartsSparse(v1::Quality quality, uint64_t texels);
 // The whole paths for each texel that a bounce cache takes after its first, if that cost this many rays.
 // Usually none.
 uint32_t MoreWholePaths(double rays);
+// The short passes that a cache of single paths takes before any sample is kept. Only long paths need them.
+uint32_t SettlingPasses(const BlockLight::Summary& whole_paths);
 
 // Scales the goals after the first, so that a noisy scene stays within its allowance of rays.
 float GoalScale(const BlockLight::Summary& first_goal, bool lacks_cache);

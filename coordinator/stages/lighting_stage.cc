@@ -29,8 +29,19 @@ struct Lighting::Pass {
   Goal goal;                     // An earlier weight of 0 starts afresh.
   float darkness = 0;
   bool whole_paths = false;
+  bool only_for_cache = false;
   bool sparse = false;
   bool only_refined = false;
+
+  static Pass OfWholePaths(double end_fraction, uint32_t paths) {
+    return {"bounce cache", end_fraction, paths, {.earlier_weight = 0}, 0, true, true};
+  }
+
+  // The fewer its samples, the more it is smoothed.
+  int CacheBlurTexels() const {
+    if (only_for_cache && uniform_samples == 1) return 3;
+    return whole_paths ? 2 : 1;
+  }
 };
 
 Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings, const LayerPlan& plan,
@@ -48,8 +59,10 @@ Lighting::Lighting(Job& job, const MappedScene& mapped, const Settings& settings
   job.BeginStage("survey", kSurveyEnd, index_.Count());
   for (uint32_t block = 0; block < index_.Count(); ++block) {
     TaskRequest request{.tile = mapped.atlas.pages[index_[block].page].tile};
-    mapped.Describe(request, request.task.mutable_survey()).set_block(block);
-    if (plan.Count() > 0) request.task.mutable_survey()->set_layers(request.Attach(Encode(plan)));
+    pb::SurveyTask& task = mapped.Describe(request, request.task.mutable_survey());
+    task.set_block(block);
+    task.set_rough(settings.quality() == v1::QUALITY_PREVIEW);
+    if (plan.Count() > 0) task.set_layers(request.Attach(Encode(plan)));
     request.Expect<Survey>([plan, rect = index_[block].rect](const Survey& survey) {
       return Covers(survey.flags, rect) && Covers(survey.sites, rect) && Covers(survey.key_light, rect) &&
              AllFinite(survey.key_light.cells) && HasLayers(survey, plan, rect);
@@ -88,9 +101,12 @@ LitAtlas Lighting::Run() {
   const std::span<const Goal> goals = GoalsFor(settings_.quality());
   float scale = 1;
   for (size_t i = 0; i < goals.size(); ++i) {
-    const double end =
-        std::lerp(kPilotEnd, kGatherEnd, static_cast<double>(i + 1) / static_cast<double>(goals.size()));
-    Pass pass{fmt::format("gather {}", i + 2), end, 0, goals[i], darkness};
+    const auto end = [&](double share) {
+      return std::lerp(kPilotEnd, kGatherEnd,
+                       (static_cast<double>(i) + share) / static_cast<double>(goals.size()));
+    };
+    if (goals[i].whole_paths > 0 && settling_passes_ > 0) RemakeCache(goals[i].whole_paths, end(0.5));
+    Pass pass{fmt::format("gather {}", i + 2), end(1), 0, goals[i], darkness};
     pass.goal.samples_at_unit_spread *= scale;
     if (!settings_.bounce_cache()) pass.goal.earlier_weight = 1;
     pass.only_refined = i > 0;
@@ -115,19 +131,36 @@ BlockLight::Summary Lighting::AsOfWorld(BlockLight::Summary summary) const {
   return summary;
 }
 
-// Whole paths, so that the cache holds every bounce from the start. They are too noisy to keep.
+// Whole paths, so that the cache holds every bounce from the start.
 void Lighting::StartCache(std::vector<std::string>& notes) {
-  Pass pass{"bounce cache", kCacheEnd, 1};
-  pass.whole_paths = true;
+  Pass pass = Pass::OfWholePaths(kCacheEnd, 1);
   pass.sparse = StartsSparse(settings_.quality(), scope_.world_texels);
   const BlockLight::Summary first = AsOfWorld(Trace(pass).summary);
-  pass.uniform_samples = pass.sparse ? 0 : MoreWholePaths(first.rays);
-  if (pass.uniform_samples > 0) Trace(pass);
+  if (const uint32_t more = pass.sparse ? 0 : MoreWholePaths(first.rays); more > 0) {
+    Trace(Pass::OfWholePaths(kCacheEnd, more));
+  } else {
+    settling_passes_ = SettlingPasses(first);
+    pass.sparse = true;
+    Settle(pass, settling_passes_);
+  }
   if (first.rays > kEndlessPathRays * first.new_samples) {
     notes.emplace_back(
         "A closed room reflects all of its light, which makes it slow to bake and far too bright. "
         "Give it a base colour below 1; glTF's default material is pure white.");
   }
+}
+
+void Lighting::RemakeCache(uint32_t whole_paths, double end_fraction) {
+  Pass pass = Pass::OfWholePaths(end_fraction, whole_paths);
+  pass.only_refined = true;
+  Trace(pass);
+  Settle(pass, 2 * settling_passes_);
+}
+
+// Each pass reads the cache and replaces it, which spreads out the rare bright paths that it started from.
+void Lighting::Settle(Pass pass, uint32_t times) {
+  pass.whole_paths = false;
+  for (uint32_t i = 0; i < times; ++i) Trace(pass);
 }
 
 std::vector<Blob> Lighting::Caches() const {
@@ -156,7 +189,6 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
   if (const std::optional<Blob>& earlier = blocks_[block].light; earlier && pass.goal.earlier_weight > 0) {
     task.set_earlier(request.Attach(*earlier));
     task.set_earlier_weight(pass.goal.earlier_weight);
-    task.set_guided(!pass.whole_paths);
   }
   for (const uint32_t tile :
        caches.empty() ? std::span<const uint32_t>() : mapped_.scene.TilesNear(request.tile)) {
@@ -165,10 +197,8 @@ Ticket Lighting::Start(const Pass& pass, uint32_t block, const std::vector<Blob>
     cache.set_pages(request.Share(caches[tile]));
   }
   const bool makes_cache = settings_.bounce_cache();
-  // The fewer its samples, the more it is smoothed.
-  if (makes_cache) task.set_cache_blur_texels(1 + (pass.whole_paths ? 1 : 0) + (pass.sparse ? 1 : 0));
-  // Whole paths serve only the cache.
-  const LayerPlan plan = pass.whole_paths && plan_.CachedCount() == 0 ? LayerPlan() : plan_;
+  if (makes_cache) task.set_cache_blur_texels(pass.CacheBlurTexels());
+  const LayerPlan plan = pass.only_for_cache && plan_.CachedCount() == 0 ? LayerPlan() : plan_;
   if (plan.SampledCount() > 0) task.set_layers(request.Attach(Encode(plan)));
   request.Expect<BlockLight>([makes_cache, plan, rect = index_[block].rect](const BlockLight& light) {
     return Covers(light.sums, rect) && std::ranges::all_of(light.sums.cells, &PackedSums::IsSound) &&
@@ -189,8 +219,13 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
   Totals totals;
   for (uint32_t block = 0; block < blocks_.size(); ++block) {
     if (!tickets[block].valid()) continue;
-    const auto light = Decode<BlockLight>(blocks_[block].light.emplace(job_.Await(tickets[block])));
-    if (draft_ != nullptr) draft_->Update(block, blocks_[block]);
+    const Blob result = job_.Await(tickets[block]);
+    // The first whole paths are all that a draft can show for now.
+    if (!pass.only_for_cache || !blocks_[block].light) {
+      blocks_[block].light = result;
+      if (draft_ != nullptr) draft_->Update(block, blocks_[block]);
+    }
+    const auto light = Decode<BlockLight>(result);
     totals.summary += light.summary;
     totals.levels.insert(totals.levels.end(), light.levels.begin(), light.levels.end());
     if (!settings_.bounce_cache()) continue;
@@ -200,7 +235,7 @@ Lighting::Totals Lighting::Trace(const Pass& pass) {
   }
   ++passes_done_;
   if (draft_ != nullptr) draft_->Open(totals.summary.brightest);
-  if (!pass.whole_paths) {
+  if (!pass.only_for_cache) {
     job_.GetProgress().SetNoise(totals.summary.noise / std::max(totals.summary.texels, 1.0F));
   }
   return totals;

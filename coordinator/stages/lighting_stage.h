@@ -46,6 +46,8 @@ class Lighting {
   void AwaitSurveys();
   BlockLight::Summary AsOfWorld(BlockLight::Summary summary) const;
   void StartCache(std::vector<std::string>& notes);
+  void RemakeCache(uint32_t whole_paths, double end_fraction);
+  void Settle(Pass pass, uint32_t times);
   Ticket Start(const Pass& pass, uint32_t block, const std::vector<Blob>& caches);
   Totals Trace(const Pass& pass);
 
@@ -61,6 +63,7 @@ class Lighting {
   std::vector<std::vector<Image>> key_layers_;
   std::vector<TileCache> caches_;
   uint32_t passes_done_ = 0;
+  uint32_t settling_passes_ = 0;
 };
 
 }  // namespace bakefarm

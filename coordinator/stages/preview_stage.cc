@@ -56,13 +56,15 @@ DBox Previewer::Subject() const {
 void Previewer::Start(std::span<const Assignment> lit) {
   const Blob camera = Encode(GetCamera());
   const DBox subject = Subject();
-  const std::vector<uint32_t> shown = bake_.regions.Overlapping(subject.Grown(bake_.regions.Margin()));
+  const DBox near = subject.Grown(bake_.regions.Margin());
+  const std::vector<uint32_t> shown = bake_.regions.Overlapping(near);
   std::set<Digest> contents;
   for (const uint32_t instance : shown) contents.insert(bake_.print.instances[instance].Whole());
   // They also light what has no lightmap.
   for (const LampPrint& print : bake_.print.lamps) {
     const DVec3 at = print.lamp.position;
-    if (subject.Grown(print.lamp.range_m).Overlaps({at, at})) contents.insert(print.id);
+    if (bake_.regions.IsWhole() || print.lamp.kind == LampKind::kSun || near.Overlaps({at, at}))
+      contents.insert(print.id);
   }
   const Digest source = DigestOf(camera.Id() + bake_.print.sample_settings + absl::StrJoin(contents, ""));
   if (std::exchange(state_.preview.source, source) == source && !AnyLit(lit, shown)) return;

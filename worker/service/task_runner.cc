@@ -207,7 +207,8 @@ class TaskRunner::Execution {
   }
 
   Survey Run(const pb::SurveyTask& task) {
-    return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), PlanOf(task), rays_);
+    return SurveyBlock(*SceneOf(task.scene()), *MappingOf(task), task.block(), PlanOf(task), task.rough(),
+                       rays_);
   }
 
   BlockLight Run(const pb::GatherTask& task) {
@@ -223,7 +224,6 @@ class TaskRunner::Execution {
         CacheOf(task, &TileCache::pages),
         task.earlier().empty() ? BlockLight() : Load<BlockLight>(task.earlier()),
         task.earlier_weight(),
-        task.guided(),
         task.sparse(),
         task.cache_blur_texels(),
         PlanOf(task),

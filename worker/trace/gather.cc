@@ -101,7 +101,7 @@ BlockLight Gather(const TracedScene& scene, const Mapping& mapping, const Gather
 
   std::optional<LayerSums> layers;
   if (pass.plan.SampledCount() > 0) layers.emplace(pass.plan, pass.earlier.layers, sums, pass.layer_cache);
-  if (pass.guided) light.guides = pass.earlier.guides;
+  light.guides = pass.earlier.guides;
   const GatherWork work = PlanWork(scene.GetLights(), mapping, pass, counts, light.guides);
   const GatherTotals totals{sums.cells, light.guides};
   std::optional<uint64_t> traced = pass.offload && !layers ? pass.offload(work, totals) : std::nullopt;

@@ -23,7 +23,6 @@ struct GatherPass {
   std::vector<const CacheBlock*> cache;  // For each page. Null where there is none.
   BlockLight earlier;                    // May be empty.
   float earlier_weight = 1;
-  bool guided = false;
   bool sparse = false;
   int cache_blur_texels = 0;
   LayerPlan plan;

@@ -12,8 +12,8 @@
 
 namespace bakefarm {
 
-// Lights a block with the key lamps. Every texel takes 4 samples, and those near a shadow's edge 16, or 128
-// if the edge is soft.
+// Lights a block with the key lamps. Every texel takes 4 samples, or 1 in a rough survey, and those near a
+// shadow's edge 16, or 128 if the edge is soft.
 template <RayTracer Rays>
 class KeyLighter {
  public:
@@ -39,15 +39,13 @@ class KeyLighter {
   }
 
   // Fills in the survey's key light and key layers.
-  void Run(const Lights& lights, Survey& survey) {
+  void Run(const Lights& lights, bool rough, Survey& survey) {
     const std::vector<Lamp>& lamps = lights.key_lamps;
     KeyLayers layers(plan_, rect_);
     const bool shares_differ = std::ranges::any_of(lamps, &LightShares::Differ, &Lamp::shares);
     Image direct(rect_);
     Image bouncing(shares_differ ? rect_ : Rect{});
-    const std::vector<Sample> coarse = lamps.empty() && lights.masked_lamps.empty()
-                                           ? std::vector<Sample>()
-                                           : Samples(used_, kCoarsePattern, false);
+    const std::vector<Sample> coarse = Samples(used_, FirstPattern(lights, rough), false);
     for (const Lamp& lamp : lamps) {
       const Grid<Tally> tallies = Shine(lamp, coarse);
       for (const Int2 texel : used_) {
@@ -86,6 +84,13 @@ class KeyLighter {
     LampDetail detail;
   };
 
+  static std::span<const KeyPoint> FirstPattern(const Lights& lights, bool rough) {
+    if (lights.key_lamps.empty() && lights.masked_lamps.empty()) return {};
+    const bool any_soft = lights.soft_key_lamps || std::ranges::any_of(lights.masked_lamps, &Lamp::HasSize);
+    if (rough && !any_soft) return kCenterPattern;
+    return kCoarsePattern;
+  }
+
   Grid<Tally> Shine(const Lamp& lamp, std::span<const Sample> coarse) {
     const bool soft = lamp.HasSize();
     Grid<Tally> tallies(rect_);
@@ -110,13 +115,15 @@ class KeyLighter {
 
   std::vector<Sample> Samples(std::span<const Int2> texels, std::span<const KeyPoint> pattern,
                               bool soft) const {
+    if (pattern.empty()) return {};
     std::vector<Sample> samples;
     samples.reserve(texels.size() * pattern.size());
     const float weight = 1 / static_cast<float>(pattern.size());
     for (const Int2 texel : texels) {
       const auto cell = static_cast<uint32_t>(squares_.IndexOf(texel));
       const TexelFlags flags = survey_.flags[texel];
-      if (flags.cut && !soft) {  // Other points may be on the far side of a wall.
+      // Other points of a cut texel may be on the far side of a wall.
+      if (pattern.size() == 1 || (flags.cut && !soft)) {
         samples.push_back({squares_[texel].center, {0.5F, 0.5F}, cell, 1});
         continue;
       }
@@ -151,7 +158,7 @@ class KeyLighter {
     });
   }
 
-  // An edge may cross a texel and miss its four samples, so its neighbours' count too.
+  // An edge may cross a texel and miss its samples, so its neighbours' count too.
   std::vector<Int2> ShadowEdges(const Grid<Tally>& tallies, bool soft) const {
     constexpr float kLeastContrast = 0.02F;
     std::vector<Int2> edges;

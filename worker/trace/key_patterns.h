@@ -22,6 +22,7 @@ constexpr std::array<KeyPoint, N> Lattice(size_t first_row, size_t rows_a_column
   return points;
 }
 
+inline constexpr std::array<KeyPoint, 1> kCenterPattern{};
 // These go to the rim of a sun, so as to find the whole of its penumbra.
 inline constexpr std::array<KeyPoint, 4> kCoarsePattern = {{{{-0.375F, -0.125F}, {0, 0.5F}},
                                                             {{-0.125F, 0.375F}, {0.5F, 1}},

@@ -27,7 +27,7 @@ class Surveyor {
         flags_(raster_.Region()),
         near_wall_(raster_.Region().Grown(1)) {}
 
-  Survey Run(const Lights& lights, const LayerPlan& plan) {
+  Survey Run(const Lights& lights, const LayerPlan& plan, bool rough) {
     anchors_.rect.ForEach([&](Int2 texel) { anchors_[texel] = AnchorNear(texel, CenterOf(texel)); });
     LinkNeighbours();
     MoveOutOfWalls();
@@ -42,7 +42,7 @@ class Surveyor {
       if (!surrounded && !survey.flags[texel].cut) doubtful.push_back(texel);
     });
     FindCut(doubtful, survey.flags);
-    KeyLighter(rays_, mapping_, raster_, survey, plan).Run(lights, survey);
+    KeyLighter(rays_, mapping_, raster_, survey, plan).Run(lights, rough, survey);
     if (lights.sampled_shares_differ) AddBouncingSampledLight(rays_, lights, mapping_, plan.groups, survey);
     return survey;
   }
@@ -233,9 +233,9 @@ class Surveyor {
 }  // namespace
 
 Survey SurveyBlock(const TracedScene& scene, const Mapping& mapping, uint32_t block, const LayerPlan& plan,
-                   uint64_t& rays_traced) {
+                   bool rough, uint64_t& rays_traced) {
   return scene.WithRays(mapping.pages[mapping.blocks[block].page].tile, rays_traced, [&](auto& rays) {
-    return Surveyor(rays, mapping, block).Run(scene.GetLights(), plan);
+    return Surveyor(rays, mapping, block).Run(scene.GetLights(), plan, rough);
   });
 }
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "common/math/wide.h"
+
 namespace bakefarm {
 namespace {
 
@@ -18,7 +20,7 @@ constexpr size_t kFewShapes = 400;  // With so few, the page's width matters, an
 class PageBitmap {
  public:
   explicit PageBitmap(Int2 size)
-      : size_(size), words_(CeilDiv(size.x, kWordBits)), fits_(words_), scratch_(words_) {}
+      : size_(size), words_(CeilDiv(size.x, kWordBits)), fits_(words_), scratch_(2 * words_) {}
 
   // The first free position in reading order.
   std::optional<Int2> Place(const Shape& shape) {
@@ -45,16 +47,14 @@ class PageBitmap {
     }
   }
 
-  // Bit x of `into` survives if bit x + shift of `bits` is set. They may be the same. Returns whether any
-  // did.
-  static bool KeepShifted(std::span<uint64_t> into, std::span<const uint64_t> bits, unsigned shift) {
-    const size_t skip = shift / kWordBits;
+  // Bit x of `into`, which may be the scratch row, survives if bit x + shift of that row is set. Returns
+  // whether any did.
+  bool KeepShifted(uint64_t* into, unsigned shift) const {
+    const uint64_t* bits = &scratch_[shift / kWordBits];
     const unsigned offset = shift % kWordBits;
-    const auto word = [&](size_t i) { return i < bits.size() ? bits[i] : 0; };
     uint64_t any = 0;
-    for (size_t i = 0; i < into.size(); ++i) {
-      into[i] &= word(i + skip) >> offset | word(i + skip + 1) << 1U << (kWordBits - 1 - offset);
-      any |= into[i];
+    for (size_t i = 0, count = words_; i < count; ++i) {
+      any |= into[i] &= bits[i] >> offset | bits[i + 1] << 1U << (kWordBits - 1 - offset);
     }
     return any != 0;
   }
@@ -67,7 +67,7 @@ class PageBitmap {
     }
   }
 
-  std::optional<int> FirstFit(const Shape& shape, int y) {
+  BAKEFARM_WIDE std::optional<int> FirstFit(const Shape& shape, int y) {
     if (std::ranges::any_of(shape.runs,
                             [&](const Shape::Run& run) { return run.length > longest_[y + run.y]; })) {
       return std::nullopt;
@@ -77,12 +77,12 @@ class PageBitmap {
       // By doubling, a bit comes to mean that the whole run is free from there.
       std::ranges::copy(Row(y + run.y), scratch_.begin());
       for (int known = 1; known < run.length; known *= 2) {
-        if (!KeepShifted(scratch_, scratch_, std::min(known, run.length - known))) {
+        if (!KeepShifted(scratch_.data(), std::min(known, run.length - known))) {
           longest_[y + run.y] = run.length - 1;
           return std::nullopt;
         }
       }
-      if (!KeepShifted(fits_, scratch_, run.begin)) return std::nullopt;
+      if (!KeepShifted(fits_.data(), run.begin)) return std::nullopt;
     }
     const auto word = std::ranges::find_if(fits_, [](uint64_t bits) { return bits != 0; });
     return static_cast<int>(word - fits_.begin()) * kWordBits + std::countr_zero(*word);
@@ -100,7 +100,8 @@ class PageBitmap {
   std::vector<uint64_t> free_;
   std::vector<int> longest_;  // For each row, a bound on its longest free run.
   absl::flat_hash_map<std::pair<int, int>, int> first_open_row_;
-  std::vector<uint64_t> fits_, scratch_;
+  std::vector<uint64_t> fits_;
+  std::vector<uint64_t> scratch_;  // A row, and as many zeros to shift in.
 };
 
 struct FilledPage {
