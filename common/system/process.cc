@@ -108,8 +108,9 @@ void ReturnFreedMemory() { malloc_trim(0); }
 
 void PreferHugePages(void* block, size_t bytes) {
   constexpr size_t kHugePage = size_t{2} << 20U;
-  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr)
+  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr) {
     madvise(block, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+  }
 }
 
 void FlushDenormalsToZero() {

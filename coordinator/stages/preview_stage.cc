@@ -63,8 +63,9 @@ void Previewer::Start(std::span<const Assignment> lit) {
   // They also light what has no lightmap.
   for (const LampPrint& print : bake_.print.lamps) {
     const DVec3 at = print.lamp.position;
-    if (bake_.regions.IsWhole() || print.lamp.kind == LampKind::kSun || near.Overlaps({at, at}))
+    if (bake_.regions.IsWhole() || print.lamp.kind == LampKind::kSun || near.Overlaps({at, at})) {
       contents.insert(print.id);
+    }
   }
   const Digest source = DigestOf(camera.Id() + bake_.print.sample_settings + absl::StrJoin(contents, ""));
   if (std::exchange(state_.preview.source, source) == source && !AnyLit(lit, shown)) return;
