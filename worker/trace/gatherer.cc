@@ -6,7 +6,7 @@
 namespace bakefarm {
 namespace {
 
-constexpr size_t kBatchSamples = 512;  // Small enough to stay in the second-level cache.
+constexpr size_t kBatchSamples = 2048;  // Long paths thin a batch out, and few rays trace slowly.
 
 void PrefetchEmitters(const World& world, const Lights& lights,
                       std::span<const LightTree::Descent> descents) {
